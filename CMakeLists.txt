@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.22)
+project(slant VERSION 0.1.0 DESCRIPTION "How news outlets lean, from their quotes and pictures" LANGUAGES CXX)
+
+option(SLANT_BUILD_PIPELINES "Provide slant::pipelines and build the slant command" ${PROJECT_IS_TOP_LEVEL})
+option(SLANT_BUILD_TESTS "Build the tests" OFF)
+option(SLANT_BUILD_BENCH "Build the programs that bench/ compares with peers" OFF)
+option(SLANT_WERROR "Treat warnings in Slant's own programs as errors" OFF)
+set(SLANT_ARCH "native" CACHE STRING "-march for Slant's own programs; empty for the compiler's default")
+
+include(cmake/libraries.cmake)
+include(cmake/programs.cmake)
+
+if(SLANT_BUILD_PIPELINES)
+  add_subdirectory(apps)
+endif()
+if(SLANT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SLANT_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,22 @@
+option(SLANT_UNITY_TESTS "Compile each folder of tests as one file, which halves a cold build" ON)
+
+find_package(Catch2 REQUIRED)
+add_library(slant_test_main STATIC support/main.cpp)
+target_link_libraries(slant_test_main PUBLIC Catch2::Catch2)
+target_include_directories(slant_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(slant_test_main PRIVATE -O0)
+slant_configure_program(slant_test_main)
+
+# One program a folder: tests/align/*_test.cpp become align_tests.
+file(GLOB all_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+foreach(source IN LISTS all_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  if(NOT TARGET ${folder}_tests)
+    add_executable(${folder}_tests)
+    target_link_libraries(${folder}_tests PRIVATE slant_test_main slant::pipelines)
+    set_target_properties(${folder}_tests PROPERTIES UNITY_BUILD ${SLANT_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 0)
+    slant_configure_program(${folder}_tests)
+    add_test(NAME ${folder} COMMAND ${folder}_tests)
+  endif()
+  target_sources(${folder}_tests PRIVATE ${source})
+endforeach()
