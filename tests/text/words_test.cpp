@@ -1,0 +1,39 @@
+#include "slant/text/words.hpp"
+
+#include <string>
+#include <vector>
+
+#include "slant/core/random.hpp"
+#include "support/catch.hpp"
+
+using slant::text::words;
+using WordList = std::vector<std::string>;
+
+TEST_CASE("Words lose case, punctuation and apostrophes") {
+  CHECK(words("We can’t -- DON'T, 'wait' 1,000_times!") == WordList{"we", "cant", "dont", "wait", "1", "000", "times"});
+  CHECK(words("“Yes”—the workers’ rights…") == WordList{"yes", "the", "workers", "rights"});
+  CHECK(words("de\u00ADmoc\u00ADracy\u00A0now") == WordList{"democracy", "now"});
+  CHECK(words(" ' … ").empty());
+  CHECK(words(std::string(100, 'A') + " b") == WordList{std::string(100, 'a'), "b"});
+}
+
+TEST_CASE("Words of other scripts fold alike in either normal form") {
+  CHECK(words("CAFÉ Straße ΟΔΟΣ ﬁn") == words("cafe\u0301 STRASSE οδος fin"));
+  CHECK(words("é") != words("e"));
+  CHECK(words("在2020年か\u3099") == WordList{"在", "2020", "年", "が"});
+}
+
+TEST_CASE("A word's span reads back as that word, whatever the bytes") {
+  const WordList parts{"a", "Z", "9", " ", "'", "’", "é", "e\u0301", "中", "\xFF", "\xE2\x80", "—", "\n", "\u00AD"};
+  slant::Random random(1);
+  for (int round = 0; round < 500; ++round) {
+    std::string text;
+    for (std::size_t left = random.below(30); left > 0; --left) text += parts[random.below(parts.size())];
+    std::size_t last_end = 0;
+    slant::text::for_each_word(text, [&](const slant::text::Word& word) {
+      REQUIRE(word.span.begin >= last_end);
+      REQUIRE(words(word.span.of(text)) == WordList{std::string(word.folded)});
+      last_end = word.span.end;
+    });
+  }
+}
