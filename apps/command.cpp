@@ -1,0 +1,172 @@
+#include "command.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <map>
+
+#include <CLI/CLI.hpp>
+#include <unistd.h>
+
+#include "slant/core/version.hpp"
+
+#include "console.hpp"
+
+namespace slant::app {
+namespace {
+
+constexpr std::size_t max_threads = 4096;
+
+struct CommonOptions {
+  std::size_t threads = 0;
+  std::uint64_t seed = 0;
+  std::string device = "auto";
+  bool quiet = false;
+};
+
+void add_common_options(CLI::App& app, Command command, CommonOptions& common) {
+  app.option_defaults()->group("Common options");
+  command.option("--threads", common.threads, "Threads to use; 0 means one a core");
+  command.option("--seed", common.seed, "Seed of every random choice");
+  command.option("--device", common.device, "Where to compute").choices({"auto", "cpu", "cuda"});
+  command.flag("--quiet", common.quiet, "Show no progress; warnings and errors still appear");
+  app.option_defaults()->group("Options");
+}
+
+bool is_terminal() {
+  const char* kind = std::getenv("TERM");
+  return ::isatty(STDERR_FILENO) != 0 && kind != nullptr && std::string_view(kind) != "dumb";
+}
+
+/// Clears the progress line before results are printed to the same terminal.
+class ResultGuard : private std::streambuf {
+ public:
+  explicit ResultGuard(Console& console) : console_(&console), previous_(std::cout.tie(&stream_)) {}
+  ResultGuard(const ResultGuard&) = delete;
+  ResultGuard& operator=(const ResultGuard&) = delete;
+  ~ResultGuard() override { std::cout.tie(previous_); }
+
+ protected:
+  int sync() override {
+    console_->clear();
+    return 0;
+  }
+
+ private:
+  Console* console_;
+  std::ostream stream_{this};
+  std::ostream* previous_;
+};
+
+void run_action(const Command::Action& action, const CommonOptions& common) {
+  require(common.device != "cuda", "--device cuda: this build has no CUDA support; use --device cpu or auto");
+  require(common.threads <= max_threads, "--threads can be at most ", max_threads);
+  // Not std::cerr, which flushes std::cout and would so call back into the console.
+  std::ostream errors(std::cerr.rdbuf());
+  Console console(errors, is_terminal());
+  std::optional<ResultGuard> guard;
+  if (::isatty(STDOUT_FILENO) != 0) guard.emplace(console);
+  run::Context context{.cpu = Cpu(common.threads), .seed = common.seed};
+  context.warning = [&](std::string_view text) { console.warn(text); };
+  if (!common.quiet) context.progress = [&](const Progress& progress) { console.show(progress); };
+  action(context);
+}
+
+CLI::App& find_group(CLI::App& root, const std::string& name) {
+  static const std::map<std::string, std::string> descriptions{
+      {"quotes", "Place outlets by the quotes they pick"},
+      {"text", "Turn articles into vectors"},
+      {"images", "Learn leaning from the pictures that outlets run"},
+      {"sample", "Generate inputs with a planted truth"}};
+  const auto found = root.get_subcommands([&](const CLI::App* group) { return group->get_name() == name; });
+  return found.empty() ? *root.add_subcommand(name, descriptions.at(name)) : *found.front();
+}
+
+/// The innermost command or group that the arguments named, and how it is typed.
+std::pair<const CLI::App*, std::string> chosen_command(const CLI::App& root) {
+  const CLI::App* app = &root;
+  std::string name = root.get_name();
+  while (!app->get_subcommands().empty()) {
+    app = app->get_subcommands().front();
+    name += " " + app->get_name();
+  }
+  return {app, name};
+}
+
+}  // namespace
+
+Option Option::required() const { return Option(option_->required()); }
+Option Option::excludes(Option other) const { return Option(option_->excludes(other.option_)); }
+
+Option Option::choices(const std::vector<std::string>& allowed) const {
+  const std::string list = CLI::detail::join(allowed, "|");
+  return Option(option_->type_name(list)->check([allowed, list](const std::string& value) {
+    return std::ranges::find(allowed, value) != allowed.end() ? "" : message("'", value, "' is not one of ", list);
+  }));
+}
+
+Option Command::bind(const Binding& binding) {
+  const auto assign = [assign = binding.assign](const CLI::results_t& texts) {
+    assign(texts);
+    return true;
+  };
+  CLI::Option* option = app_->add_option(binding.name, assign, binding.help);
+  option->type_name(binding.value_name)->default_str(binding.shown_default);
+  if (binding.repeatable) option->expected(1, -1)->allow_extra_args(option->get_positional())->take_all();
+  return Option(option);
+}
+
+Option Command::flag(const std::string& name, bool& target, const std::string& help, bool value) {
+  return Option(app_->add_flag_callback(name, [&target, value] { target = value; }, help));
+}
+
+void Command::out(std::filesystem::path& folder) { option("--out", folder, "Folder for the results").required(); }
+
+struct CommandLine::State {
+  CLI::App root{"Slant measures how news outlets lean, from the quotes they pick and the pictures they run.", "slant"};
+  CommonOptions common;
+  std::map<const CLI::App*, Command::Action> actions;
+  std::vector<std::shared_ptr<void>> settings;
+};
+
+CommandLine::CommandLine() : state_(std::make_unique<State>()) {
+  state_->root.set_version_flag("--version", message("slant ", version));
+  state_->root.require_subcommand(0, 1);
+  state_->root.get_formatter()->column_width(36);
+}
+
+CommandLine::~CommandLine() = default;
+
+Command CommandLine::add(const std::string& name, const std::string& description) {
+  const std::size_t space = name.find(' ');
+  CLI::App& parent = space == std::string::npos ? state_->root : find_group(state_->root, name.substr(0, space));
+  CLI::App& app = *parent.add_subcommand(name.substr(space + 1), description);
+  const Command command(app, state_->actions[&app], state_->settings);
+  add_common_options(app, command, state_->common);
+  return command;
+}
+
+void CommandLine::run(std::vector<std::string> arguments, const run::Context* parent) {
+  CLI::App& root = state_->root;
+  std::ranges::reverse(arguments);  // CLI11 takes them from the back.
+  try {
+    root.parse(arguments);
+  } catch (const CLI::Success& request) {
+    root.exit(request);
+    return;
+  } catch (const CLI::ParseError& error) {
+    // A mistyped option is the likelier cause of a missing one.
+    const std::vector<std::string> unknown = root.remaining(true);
+    const std::string cause = unknown.empty() ? error.what() : message("unknown argument '", unknown.front(), "'");
+    throw InvalidArgument(message(cause, "\nSee '", chosen_command(root).second, " --help'."));
+  }
+  const auto [app, name] = chosen_command(root);
+  const auto action = state_->actions.find(app);
+  if (action == state_->actions.end()) throw InvalidArgument("name a command\n\n" + root.help());
+  if (parent != nullptr)
+    action->second(*parent);
+  else
+    run_action(action->second, state_->common);
+}
+
+}  // namespace slant::app

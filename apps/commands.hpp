@@ -1,0 +1,9 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace slant::app {
+
+// A source file NAME.cpp defines `void add_NAME(CommandLine& line);`, which is declared here and called in main.cpp.
+
+}  // namespace slant::app

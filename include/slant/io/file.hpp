@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cerrno>
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "slant/core/error.hpp"
+
+namespace slant::io {
+
+/// The system or a server refused to read or write something.
+class IoError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Owns a C library's object, which `Free` releases.
+template <class T, auto Free>
+struct Releaser {
+  void operator()(T* object) const { Free(object); }
+};
+template <class T, auto Free>
+using Handle = std::unique_ptr<T, Releaser<T, Free>>;
+
+[[nodiscard]] inline std::string_view as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// Reports the failure of the last system call.
+[[noreturn]] inline void fail_with_errno(std::string_view action, const std::filesystem::path& path) {
+  const std::error_code code(errno, std::generic_category());
+  throw IoError(message("cannot ", action, " ", path.string(), ": ", code.message()));
+}
+
+inline void create_folder(const std::filesystem::path& folder) {
+  std::error_code code;
+  std::filesystem::create_directories(folder, code);
+  require<IoError>(!code, "cannot create the folder ", folder.string(), ": ", code.message());
+}
+
+/// A file or pipe, open for reading.
+class InputFile {
+ public:
+  explicit InputFile(std::filesystem::path path)
+      : path_(std::move(path)), descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (descriptor_ < 0) fail_with_errno("read", path_);
+    if (::fstat(descriptor_, &status_) != 0 || S_ISDIR(status_.st_mode)) {
+      ::close(descriptor_);
+      throw IoError(message("cannot read ", path_.string(), ": it is a folder, not a file"));
+    }
+  }
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile() { ::close(descriptor_); }
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] bool regular() const { return S_ISREG(status_.st_mode); }
+  /// 0 for a pipe.
+  [[nodiscard]] std::size_t size() const { return regular() ? static_cast<std::size_t>(status_.st_size) : 0; }
+  [[nodiscard]] std::size_t bytes_read() const { return bytes_read_; }
+
+  /// Fills the buffer, unless the file ends first, and returns the count.
+  std::size_t read(std::span<char> buffer) {
+    std::size_t filled = 0;
+    while (filled < buffer.size()) {
+      const auto count = ::read(descriptor_, buffer.data() + filled, buffer.size() - filled);
+      if (count == 0) break;
+      if (count > 0)
+        filled += static_cast<std::size_t>(count);
+      else if (errno != EINTR)
+        fail_with_errno("read", path_);
+    }
+    bytes_read_ += filled;
+    return filled;
+  }
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+  struct stat status_{};
+  std::size_t bytes_read_ = 0;
+};
+
+}  // namespace slant::io

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "slant/core/cpu.hpp"
+#include "slant/core/progress.hpp"
+
+namespace slant::run {
+
+/// Hears what the user should know although the run goes on. May be empty.
+using WarningCallback = std::function<void(std::string_view)>;
+
+/// What every stage of a run shares.
+struct Context {
+  Cpu cpu = Cpu();
+  std::uint64_t seed = 0;
+  ProgressCallback progress{};
+  WarningCallback warning{};
+
+  void warn(std::string_view text) const {
+    if (warning) warning(text);
+  }
+};
+
+}  // namespace slant::run

@@ -1,0 +1,216 @@
+#pragma once
+
+#include <chrono>
+#include <cmath>
+#include <filesystem>
+#include <future>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slant/core/version.hpp"
+#include "slant/io/atomic_file.hpp"
+#include "slant/io/csv_writer.hpp"
+#include "slant/io/digest.hpp"
+#include "slant/io/json.hpp"
+#include "slant/io/skip.hpp"
+#include "slant/run/context.hpp"
+
+namespace slant::run {
+
+using io::Json;
+
+inline constexpr int summary_format = 1;
+
+/// The folder that a run writes, with its `summary.json` and `skipped.csv`. Stages share one by reference, and
+/// whoever made it calls `finish`. Only `skip` may be called concurrently.
+class Output {
+ public:
+  /// Adds the time until it stops, or leaves its scope, to a stage's entry under `seconds`.
+  class StageTimer {
+   public:
+    StageTimer(Output& output, std::size_t stage) : output_(&output), stage_(stage) {}
+    StageTimer(const StageTimer&) = delete;
+    StageTimer& operator=(const StageTimer&) = delete;
+    ~StageTimer() { stop(); }
+    void stop() {
+      if (output_ != nullptr) output_->stages_[stage_].time += Clock::now() - start_;
+      output_ = nullptr;
+    }
+
+   private:
+    Output* output_;
+    std::size_t stage_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  };
+
+  /// Creates the folder and proves that it can be written, so that a long run cannot end with nowhere to go.
+  Output(const Context& context, std::filesystem::path folder, std::string command)
+      : warning_(context.warning), folder_(std::move(folder)), command_(std::move(command)) {
+    require(!folder_.empty(), "the output folder has no name");
+    io::create_folder(folder_);
+    skipped_file_.emplace(folder_ / skipped_name);
+    io::CsvWriter(skipped_file_->stream()).row("file", "record", "reason");
+    options_["seed"] = context.seed;
+    options_["threads"] = context.cpu.threads();
+  }
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  /// A run that fails still leaves its `skipped.csv`, which often tells why.
+  ~Output() {
+    try {
+      if (skipped_ > 0) close_skipped();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the run's own failure is the one to report
+    }
+  }
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+
+  /// Lists a file under `inputs` with its digest, taken in the background, and guards it against being overwritten.
+  /// Call it before anything is written.
+  void add_input(std::string role, const std::filesystem::path& path) {
+    for (const std::string_view name : {summary_name, skipped_name}) require_distinct(folder_ / name, path);
+    for (const Input& input : inputs_)
+      if (input.role == role && input.path == path) return;
+    Input& input = inputs_.emplace_back(Input{std::move(role), path});
+    std::error_code ignored;  // The stage that reads the file reports what is wrong with it.
+    if (!std::filesystem::is_regular_file(path, ignored)) return;
+    input.bytes = std::filesystem::file_size(path, ignored);
+    input.sha256 = std::async(std::launch::async, io::file_sha256, path);
+  }
+
+  /// Where a file of this run goes. Throws if an input is there; ask early, and the run fails early.
+  [[nodiscard]] std::filesystem::path path(const std::filesystem::path& name) const {
+    std::filesystem::path target = folder_ / name;
+    for (const Input& input : inputs_) require_distinct(target, input.path);
+    return target;
+  }
+
+  /// Starts a file that the caller fills and then commits.
+  [[nodiscard]] io::AtomicFile open(const std::filesystem::path& name) {
+    const std::filesystem::path target = path(name);
+    io::create_folder(target.parent_path());
+    remove(summary_name);  // An earlier run's summary must not vouch for this run's files.
+    return io::AtomicFile(target);
+  }
+
+  void write(const std::filesystem::path& name, const io::StreamWriter& writer) {
+    io::AtomicFile file = open(name);
+    writer(file.stream());
+    file.commit();
+  }
+
+  /// The objects `options` and `counts` of the summary.
+  [[nodiscard]] Json& options() { return options_; }
+  [[nodiscard]] Json& counts() { return counts_; }
+  /// Its keys go to the top level of the summary.
+  [[nodiscard]] Json& figures() { return figures_; }
+
+  [[nodiscard]] StageTimer time(std::string_view stage) {
+    std::size_t index = 0;
+    while (index < stages_.size() && stages_[index].name != stage) ++index;
+    if (index == stages_.size()) stages_.push_back({std::string(stage)});
+    return {*this, index};
+  }
+
+  /// Adds a row to `skipped.csv`.
+  void skip(std::string_view file, std::size_t record, std::string_view reason) {
+    const std::scoped_lock lock(skip_mutex_);
+    if (!skipped_file_) throw InvalidArgument("a record was skipped after the run had finished");
+    io::CsvWriter(skipped_file_->stream()).row(file, record, reason);
+    if (skipped_++ == 0) first_skip_ = message(file, ", record ", record, ": ", reason);
+  }
+  /// `skip`, as readers take it.
+  [[nodiscard]] io::SkipCallback on_skip() {
+    return [this](std::string_view file, std::size_t record, std::string_view reason) { skip(file, record, reason); };
+  }
+  [[nodiscard]] std::size_t skipped() const { return skipped_; }
+
+  /// Writes `skipped.csv` and then `summary.json`, whose presence marks a whole run.
+  void finish() {
+    close_skipped();
+    counts_["skipped_records"] = skipped_;
+    Json summary = Json::object();
+    summary["format_version"] = summary_format;
+    summary["slant_version"] = version;
+    summary["command"] = command_;
+    summary["options"] = options_;
+    summary["inputs"] = describe_inputs();
+    summary["counts"] = counts_;
+    summary.update(figures_);
+    for (const Stage& stage : stages_) summary["seconds"][stage.name] = seconds(stage.time);
+    summary["seconds"]["total"] = seconds(Clock::now() - start_);
+    write(summary_name, [&](std::ostream& stream) { stream << io::json_text(summary, 2) << '\n'; });
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Input {
+    std::string role;
+    std::filesystem::path path;
+    std::size_t bytes = 0;
+    std::shared_future<std::string> sha256{};
+  };
+  struct Stage {
+    std::string name;
+    Clock::duration time{};
+  };
+  static constexpr std::string_view summary_name = "summary.json", skipped_name = "skipped.csv";
+
+  static double seconds(Clock::duration time) {
+    return std::round(std::chrono::duration<double, std::milli>(time).count()) / 1000;
+  }
+
+  static void require_distinct(const std::filesystem::path& target, const std::filesystem::path& input) {
+    std::error_code absent;
+    require(!std::filesystem::equivalent(target, input, absent), "writing ", target.string(),
+            " would overwrite the input ", input.string(), "; choose another output folder");
+  }
+
+  void remove(std::string_view name) const {
+    if (::unlink((folder_ / name).c_str()) != 0 && errno != ENOENT) io::fail_with_errno("replace", folder_ / name);
+  }
+
+  void close_skipped() {
+    if (!skipped_file_) return;
+    if (skipped_ == 0)
+      remove(skipped_name);
+    else
+      skipped_file_->commit();
+    skipped_file_.reset();
+    if (skipped_ > 0 && warning_)
+      warning_(message("skipped ", skipped_, skipped_ == 1 ? " record" : " records", ", listed in ",
+                       (folder_ / skipped_name).string(), " (first: ", first_skip_, ")"));
+  }
+
+  [[nodiscard]] Json describe_inputs() const {
+    Json list = Json::array();
+    for (const Input& input : inputs_) {
+      Json entry = Json::object();
+      entry["role"] = input.role;
+      entry["path"] = input.path.string();
+      if (input.sha256.valid()) {
+        entry["bytes"] = input.bytes;
+        entry["sha256"] = input.sha256.get();
+      }
+      list.push_back(std::move(entry));
+    }
+    return list;
+  }
+
+  WarningCallback warning_;
+  std::filesystem::path folder_;
+  std::string command_;
+  Clock::time_point start_ = Clock::now();
+  std::vector<Input> inputs_;
+  std::vector<Stage> stages_;
+  Json options_ = Json::object(), counts_ = Json::object(), figures_ = Json::object();
+  std::mutex skip_mutex_;
+  std::optional<io::AtomicFile> skipped_file_;
+  std::size_t skipped_ = 0;
+  std::string first_skip_;
+};
+
+}  // namespace slant::run
