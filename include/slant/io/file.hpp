@@ -66,7 +66,8 @@ class InputFile {
   [[nodiscard]] bool regular() const { return S_ISREG(status_.st_mode); }
   /// 0 for a pipe.
   [[nodiscard]] std::size_t size() const { return regular() ? static_cast<std::size_t>(status_.st_size) : 0; }
-  [[nodiscard]] std::size_t bytes_read() const { return bytes_read_; }
+  /// Of a regular file.
+  [[nodiscard]] std::size_t position() const { return static_cast<std::size_t>(::lseek(descriptor_, 0, SEEK_CUR)); }
 
   /// Fills the buffer, unless the file ends first, and returns the count.
   std::size_t read(std::span<char> buffer) {
@@ -79,7 +80,6 @@ class InputFile {
       else if (errno != EINTR)
         fail_with_errno("read", path_);
     }
-    bytes_read_ += filled;
     return filled;
   }
 
@@ -87,7 +87,6 @@ class InputFile {
   std::filesystem::path path_;
   int descriptor_;
   struct stat status_{};
-  std::size_t bytes_read_ = 0;
 };
 
 }  // namespace slant::io

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slant/io/records.hpp"
+
+namespace slant::io {
+
+/// One spelling for each label: lower case, with `L`, `R`, `C` and `centre` as `left`, `right` and `center`.
+/// The usual words for a missing value give no label.
+[[nodiscard]] inline std::string canonical_label(std::string_view written) {
+  std::string label = ascii::lower(detail::trim_field(written));
+  if (label == "l") return "left";
+  if (label == "r") return "right";
+  if (label == "c" || label == "centre") return "center";
+  if (label == "na" || label == "n/a" || label == "#n/a" || label == "nan" || label == "null") return {};
+  return label;
+}
+
+struct Outlet {
+  std::string name;
+  /// Canonical; empty if the outlet is not labelled.
+  std::string leaning{};
+  std::string category{};
+  std::string url{};
+};
+
+/// Outlets in the file's order, found by name in any ASCII case.
+class OutletTable {
+ public:
+  /// False, and nothing changes, if the name is taken.
+  bool add(Outlet outlet) {
+    const bool added = positions_.try_emplace(ascii::lower(outlet.name), outlets_.size()).second;
+    if (added) outlets_.push_back(std::move(outlet));
+    return added;
+  }
+
+  [[nodiscard]] const std::vector<Outlet>& outlets() const { return outlets_; }
+
+  [[nodiscard]] const Outlet* find(std::string_view name) const {
+    const auto found = positions_.find(ascii::lower(name));
+    return found == positions_.end() ? nullptr : &outlets_[found->second];
+  }
+
+  /// Empty for an outlet that is not listed or not labelled.
+  [[nodiscard]] std::string_view leaning(std::string_view name) const {
+    const Outlet* outlet = find(name);
+    return outlet != nullptr ? std::string_view(outlet->leaning) : std::string_view();
+  }
+
+ private:
+  std::vector<Outlet> outlets_;
+  std::map<std::string, std::size_t, std::less<>> positions_;
+};
+
+/// Reads `outlet, leaning` and optionally `category, url`. An outlet given two leanings is an error.
+[[nodiscard]] inline OutletTable read_outlets(const std::filesystem::path& path, SkipCallback on_skip = {}) {
+  RecordReader reader(path, {.required = {"outlet"}, .optional = {"leaning", "category", "url"}}, std::move(on_skip));
+  OutletTable table;
+  while (reader.next()) {
+    const Outlet outlet{std::string(reader.field("outlet")), canonical_label(reader.field("leaning")),
+                        std::string(reader.field("category")), std::string(reader.field("url"))};
+    if (table.add(outlet)) continue;
+    require<DataError>(table.leaning(outlet.name) == outlet.leaning, reader.file(), ", record ", reader.number(), ": '",
+                       outlet.name, "' is listed as both '", table.leaning(outlet.name), "' and '", outlet.leaning,
+                       "'");
+    reader.skip("'" + outlet.name + "' is already listed");
+  }
+  require<DataError>(!table.outlets().empty(), reader.file(), " lists no usable outlet");
+  require<DataError>(reader.has("leaning"), reader.file(), ": no column is named 'leaning'");
+  return table;
+}
+
+}  // namespace slant::io
