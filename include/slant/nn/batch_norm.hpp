@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include "slant/nn/layer.hpp"
+
+namespace slant::nn {
+
+struct BatchNormOptions {
+  double epsilon = 1e-5;
+  double momentum = 0.1;  ///< The batch's share of the new running statistics.
+  bool relu = false;      ///< Rectify the output in the same pass over memory.
+};
+
+/// Batch normalisation (Ioffe and Szegedy, 2015). Its parameters are NAME.weight, .bias, .running_mean and
+/// .running_var. A batch with one value a channel has no variance, so it is normalised by the running statistics.
+template <Device D>
+class BatchNorm : public Layer<D> {
+ public:
+  BatchNorm(ParameterLayout& layout, const std::string& name, std::size_t channels, const BatchNormOptions& options = {})
+      : options_(options),
+        gain_(layout.add(name + ".weight", {channels}, Initial::ones)),
+        bias_(layout.add(name + ".bias", {channels}, Initial::zeros)),
+        mean_(layout.add(name + ".running_mean", {channels}, Initial::zeros, Role::statistic)),
+        variance_(layout.add(name + ".running_var", {channels}, Initial::ones, Role::statistic)) {
+    require(options.epsilon > 0, "batch norm's epsilon must be positive");
+    require(options.momentum >= 0 && options.momentum <= 1, "batch norm's momentum must be between 0 and 1");
+  }
+
+  [[nodiscard]] Tensor<D> forward(Pass<D>& pass, const Tensor<D>& input) const override {
+    return forward_adding(pass, input, {});
+  }
+
+  Tensor<D> backward(Pass<D>& pass, Tensor<D> gradient, InputGradient /*input_gradient*/) const override {
+    const auto saved = pass.template restore<Saved>();
+    return differentiate(pass, saved, gradient, gradient);
+  }
+
+  /// Adds `addend`, unless it is empty, before the ReLU.
+  [[nodiscard]] Tensor<D> forward_adding(Pass<D>& pass, const Tensor<D>& input, const Tensor<D>& addend) const {
+    const Shape& shape = input.shape();
+    require(shape.channels == gain_.size, "a batch norm for ", gain_.size, " channels was given ", shape);
+    const bool batch_moments = pass.mode() == Mode::training && shape.pixels() > 1;
+    const Array<D> moments = batch_moments ? batch_moments_of(pass, input) : running_moments(pass);
+    Tensor<D> output(pass.device(), shape);
+    pass.device().finish(shape, input.data(), finish(pass, moments, shape, addend), output.data());
+    pass.save(Saved{input, options_.relu ? output : Tensor<D>(), moments, batch_moments});
+    return output;
+  }
+
+  /// Like `backward`, but writes the result over the forward input, and leaves the addend's gradient in `gradient`.
+  Tensor<D> backward_over_input(Pass<D>& pass, const Tensor<D>& gradient) const {
+    const auto saved = pass.template restore<Saved>();
+    return differentiate(pass, saved, gradient, saved.input);
+  }
+
+  /// For inference inside another layer's stores: the moments to keep alive, and the steps that apply them.
+  [[nodiscard]] Array<D> running_moments(Pass<D>& pass) const {
+    Array<D> moments(pass.device(), 4 * gain_.size);
+    pass.device().use_running_moments(gain_.size, channels(pass, moments));
+    return moments;
+  }
+  [[nodiscard]] FinishOn<D> finish(Pass<D>& pass, const Array<D>& moments, const Shape& output, const Tensor<D>& addend) const {
+    require(addend.empty() || addend.shape() == output, "cannot add ", addend.shape(), " to ", output);
+    const auto norm = channels(pass, moments);
+    return {norm.scale, norm.shift, addend.data(), options_.relu};
+  }
+
+ private:
+  struct Saved {
+    Tensor<D> input;
+    Tensor<D> rectified;
+    Array<D> moments;
+    bool batch_moments;
+  };
+
+  NormChannels<typename D::Scalar> channels(Pass<D>& pass, const Array<D>& moments) const {
+    Parameters<D>& parameters = pass.parameters();
+    const auto row = [&](std::size_t i) { return moments.data() + i * gain_.size; };
+    return {parameters.values(gain_), parameters.values(bias_), row(0), row(1), row(2), row(3),
+            parameters.edit(mean_), parameters.edit(variance_), options_.epsilon, options_.momentum};
+  }
+
+  Array<D> batch_moments_of(Pass<D>& pass, const Tensor<D>& input) const {
+    Array<D> moments(pass.device(), 4 * gain_.size);
+    pass.device().use_batch_moments(input.shape(), input.data(), channels(pass, moments));
+    return moments;
+  }
+
+  Tensor<D> differentiate(Pass<D>& pass, const Saved& saved, const Tensor<D>& gradient, Tensor<D> result) const {
+    require_gradient_shape(gradient.shape(), saved.input.shape());
+    pass.device().norm_gradient(gradient.shape(), saved.input.data(), saved.rectified.data(), channels(pass, saved.moments),
+                                saved.batch_moments, gradient.data(), pass.parameters().gradient(gain_),
+                                pass.parameters().gradient(bias_), result.data());
+    return result;
+  }
+
+  BatchNormOptions options_;
+  Slot gain_;
+  Slot bias_;
+  Slot mean_;
+  Slot variance_;
+};
+
+}  // namespace slant::nn

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "slant/nn/layer.hpp"
+
+namespace slant::nn {
+
+struct ConvolutionOptions {
+  std::size_t inputs = 0;   ///< Channels.
+  std::size_t outputs = 0;
+  Window window{};
+  bool bias = true;
+};
+
+/// Two-dimensional convolution. Its parameters are NAME.weight and NAME.bias.
+template <Device D>
+class Conv2d : public Layer<D> {
+ public:
+  Conv2d(ParameterLayout& layout, const std::string& name, const ConvolutionOptions& options)
+      : Conv2d(layout, name, options, {options.outputs, options.window.size, options.window.size, options.inputs}) {}
+
+  [[nodiscard]] Tensor<D> forward(Pass<D>& pass, const Tensor<D>& input) const override {
+    return forward_with(pass, input, {.shift = bias_ ? pass.parameters().values(*bias_) : nullptr});
+  }
+
+  Tensor<D> backward(Pass<D>& pass, Tensor<D> gradient, InputGradient input_gradient) const override {
+    return backward_onto(pass, gradient, input_gradient, {});
+  }
+
+  /// Applies `finish` in the bias's place. `backward` knows nothing of it.
+  [[nodiscard]] Tensor<D> forward_with(Pass<D>& pass, const Tensor<D>& input, const FinishOn<D>& finish) const {
+    const Convolution shapes = shapes_for(input.shape());
+    Tensor<D> output(pass.device(), shapes.output);
+    if (pass.mode() == Mode::inference)
+      pass.device().convolve(shapes, input.data(), filter(pass, shapes), finish, output.data());
+    else
+      pass.device().convolve(shapes, input.data(), pass.parameters().values(weight_), finish, output.data());
+    pass.save(input);
+    return output;
+  }
+
+  /// Like `backward`, but adds the input's gradient to `sum` unless that is empty.
+  Tensor<D> backward_onto(Pass<D>& pass, const Tensor<D>& gradient, InputGradient input_gradient, Tensor<D> sum) const {
+    D& device = pass.device();
+    Parameters<D>& parameters = pass.parameters();
+    auto input = pass.template restore<Tensor<D>>();
+    const Convolution shapes = shapes_for(input.shape());
+    require_gradient_shape(gradient.shape(), shapes.output);
+    device.convolve_weight_gradient(shapes, input.data(), gradient.data(), parameters.gradient(weight_));
+    if (bias_) device.sum_pixels(shapes.output, gradient.data(), parameters.gradient(*bias_));
+    if (input_gradient == InputGradient::unwanted) return {};
+    const bool accumulate = !sum.empty();
+    if (!accumulate) sum = Tensor<D>(device, shapes.input);
+    require_gradient_shape(sum.shape(), shapes.input);
+    device.convolve_input_gradient(shapes, gradient.data(), parameters.values(weight_), accumulate, sum.data());
+    return sum;
+  }
+
+  [[nodiscard]] Convolution shapes_for(const Shape& input) const {
+    require(input.channels == options_.inputs, "a layer for ", options_.inputs, " channels was given ", input);
+    return {input, options_.window.output(input, options_.outputs), options_.window};
+  }
+
+ protected:
+  Conv2d(ParameterLayout& layout, const std::string& name, const ConvolutionOptions& options,
+         std::vector<std::size_t> weight_shape)
+      : options_(options), weight_(layout.add(name + ".weight", std::move(weight_shape), Initial::xavier)) {
+    if (options.bias) bias_ = layout.add(name + ".bias", {options.outputs}, Initial::zeros);
+  }
+
+ private:
+  /// The prepared weights, and what they were prepared for.
+  struct Prepared {
+    typename D::Filter filter{};
+    std::uint64_t revision = 0;
+    Shape map;
+  };
+
+  const typename D::Filter& filter(Pass<D>& pass, const Convolution& shapes) const {
+    const Shape map{1, shapes.input.height, shapes.input.width, shapes.input.channels};
+    if (prepared_.revision != pass.parameters().revision() || prepared_.map != map) {
+      prepared_.revision = 0;
+      pass.device().prepare_filter(shapes, pass.parameters().values(weight_), prepared_.filter);
+      prepared_.revision = pass.parameters().revision();
+      prepared_.map = map;
+    }
+    return prepared_.filter;
+  }
+
+  ConvolutionOptions options_;
+  Slot weight_;
+  std::optional<Slot> bias_;
+  mutable Prepared prepared_;
+};
+
+/// A fully connected layer over the channels of each pixel.
+template <Device D>
+class Linear : public Conv2d<D> {
+ public:
+  Linear(ParameterLayout& layout, const std::string& name, std::size_t inputs, std::size_t outputs)
+      : Conv2d<D>(layout, name, {.inputs = inputs, .outputs = outputs}, {outputs, inputs}) {}
+};
+
+}  // namespace slant::nn

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <new>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+#include "slant/core/aligned.hpp"
+
+namespace slant::nn::cpu {
+
+/// Keeps large blocks for reuse. A training step needs the same sizes as the last, and fresh pages cost a fault each.
+/// Not for concurrent use. Blocks may outlive the pool.
+class MemoryPool {
+ public:
+  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) {
+    if (bytes < smallest_kept) return Block(::operator new(bytes, std::align_val_t{cache_line}), Release{cache_line});
+    // A much larger block would be wasted on this request, and missed by the next large one.
+    const auto fit = spare_->lower_bound(bytes);
+    auto node = spare_->extract(fit != spare_->end() && fit->first <= most_waste * bytes ? fit : spare_->emplace(bytes, fresh(bytes)));
+    void* const memory = node.mapped().get();
+    // The map's own node travels with the block, so that giving it back cannot fail.
+    auto held = std::make_shared<Loan>(spare_, std::move(node));
+    return {held, memory};
+  }
+
+  /// Frees the blocks that are not in use.
+  void trim() { spare_->clear(); }
+
+ private:
+  static constexpr std::size_t smallest_kept = std::size_t{64} << 10U;
+  static constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  static constexpr std::size_t most_waste = 4;
+
+  struct Release {
+    std::size_t alignment;
+    void operator()(void* memory) const { ::operator delete(memory, std::align_val_t{alignment}); }
+  };
+  using Block = std::unique_ptr<void, Release>;
+  using Spare = std::multimap<std::size_t, Block>;
+
+  class Loan {
+   public:
+    Loan(std::weak_ptr<Spare> home, Spare::node_type node) : home_(std::move(home)), node_(std::move(node)) {}
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+    ~Loan() {
+      if (const auto home = home_.lock()) home->insert(std::move(node_));
+    }
+
+   private:
+    std::weak_ptr<Spare> home_;
+    Spare::node_type node_;
+  };
+
+  static Block fresh(std::size_t bytes) {
+    const std::size_t alignment = bytes >= huge_page ? huge_page : cache_line;
+    Block block(::operator new(bytes, std::align_val_t{alignment}), Release{alignment});
+#ifdef MADV_HUGEPAGE
+    if (alignment == huge_page) madvise(block.get(), bytes, MADV_HUGEPAGE);
+#endif
+    return block;
+  }
+
+  std::shared_ptr<Spare> spare_ = std::make_shared<Spare>();
+};
+
+}  // namespace slant::nn::cpu

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "slant/nn/device.hpp"
+#include "slant/nn/tensor.hpp"
+
+namespace slant::nn {
+
+template <Device D>
+struct Loss {
+  Array<D> terms;      ///< Each example's share of the loss.
+  Tensor<D> gradient;  ///< With respect to the logits.
+
+  /// Waits for the device.
+  [[nodiscard]] double value(D& device) const {
+    const auto values = terms.download(device);
+    return std::accumulate(values.begin(), values.end(), 0.0);
+  }
+};
+
+struct CrossEntropyOptions {
+  std::span<const double> class_weights{};  ///< Empty for equal weights.
+  std::size_t examples = 0;                 ///< In the whole step, when it takes several batches; 0 for this batch's.
+};
+
+/// The sum of each example's cross-entropy times its class's weight, over the number of examples. PyTorch divides by
+/// the batch's summed weights, which cancels them in a batch of one and makes accumulated batches differ from a whole.
+template <Device D>
+[[nodiscard]] Loss<D> cross_entropy(D& device, const Tensor<D>& logits, std::span<const std::uint32_t> labels,
+                                    const CrossEntropyOptions& options = {}) {
+  const std::size_t classes = logits.shape().channels;
+  require(labels.size() == logits.shape().pixels(), labels.size(), " labels do not fit logits of ", logits.shape());
+  require(options.class_weights.empty() || options.class_weights.size() == classes, options.class_weights.size(),
+          " class weights do not fit ", classes, " classes");
+  for (const std::uint32_t label : labels) require(label < classes, "label ", label, " is not one of ", classes, " classes");
+
+  const auto examples = static_cast<double>(options.examples == 0 ? labels.size() : options.examples);
+  std::vector<typename D::Scalar> weights(classes);
+  for (std::size_t c = 0; c < classes; ++c)
+    weights[c] = static_cast<typename D::Scalar>((options.class_weights.empty() ? 1 : options.class_weights[c]) / examples);
+  Loss<D> loss{Array<D>(device, labels.size()), Tensor<D>(device, logits.shape())};
+  device.cross_entropy(logits.shape(), logits.data(), Array<D, std::uint32_t>(device, labels).data(),
+                       Array<D>(device, weights).data(), loss.terms.data(), loss.gradient.data());
+  return loss;
+}
+
+/// Weights that give every class the same total, and average 1 over the examples.
+[[nodiscard]] inline std::vector<double> balanced_class_weights(std::span<const std::uint32_t> labels, std::size_t classes) {
+  require<DataError>(classes >= 2, "training needs at least two classes");
+  std::vector<double> weights(classes);
+  for (std::size_t c = 0; c < classes; ++c) {
+    const auto count = static_cast<double>(std::ranges::count(labels, c));
+    require<DataError>(count > 0, "class ", c, " has no training example");
+    weights[c] = static_cast<double>(labels.size()) / (static_cast<double>(classes) * count);
+  }
+  return weights;
+}
+
+}  // namespace slant::nn

@@ -1,0 +1,84 @@
+#pragma once
+
+// Per-element arithmetic, shared by every device.
+
+#include <cmath>
+#include <cstddef>
+
+#include "slant/core/host_device.hpp"
+
+namespace slant::nn {
+
+/// The constants of one Adam step.
+template <class T>
+struct AdamStep {
+  T step_size;         ///< The learning rate over the first moment's bias correction.
+  T mean_rate;         ///< 1 - beta1
+  T square_rate;       ///< 1 - beta2
+  T square_decay;      ///< beta2
+  T root_correction;   ///< The square root of the second moment's bias correction.
+  T epsilon;
+  T weight_decay;
+
+  /// Kingma and Ba's algorithm 1, in PyTorch's order of operations. `V` is `T` or a vector of them.
+  template <class V>
+  SLANT_HOST_DEVICE void apply(V& value, V gradient, V& mean, V& square) const {
+    using std::sqrt;
+    gradient = gradient + weight_decay * value;
+    mean = mean + mean_rate * (gradient - mean);
+    square = square_decay * square + square_rate * gradient * gradient;
+    value = value - step_size * mean / (sqrt(square) / root_correction + epsilon);
+  }
+};
+
+/// Writes the softmax of `logits` and returns the logarithm of its denominator.
+template <class T>
+SLANT_HOST_DEVICE T softmax(const T* logits, std::size_t classes, T* probabilities) {
+  T top = logits[0];
+  for (std::size_t c = 1; c < classes; ++c) top = logits[c] > top ? logits[c] : top;
+  T sum = 0;
+  for (std::size_t c = 0; c < classes; ++c) sum += probabilities[c] = std::exp(logits[c] - top);
+  for (std::size_t c = 0; c < classes; ++c) probabilities[c] /= sum;
+  return top + std::log(sum);
+}
+
+/// One example's weighted cross-entropy; also writes its gradient with respect to the logits.
+template <class T>
+SLANT_HOST_DEVICE T cross_entropy(const T* logits, std::size_t classes, std::size_t label, T weight, T* gradient) {
+  const T loss = softmax(logits, classes, gradient) - logits[label];
+  gradient[label] -= 1;
+  for (std::size_t c = 0; c < classes; ++c) gradient[c] *= weight;
+  return weight * loss;
+}
+
+/// Pointers to one batch norm's values, one for each channel, in a device's memory.
+template <class T>
+struct NormChannels {
+  const T* gain;
+  const T* bias;
+  T* mean;               ///< This pass's statistics, and the map x * scale + shift that they give.
+  T* inverse_deviation;
+  T* scale;
+  T* shift;
+  T* running_mean;
+  T* running_variance;
+  double epsilon;
+  double momentum;
+
+  SLANT_HOST_DEVICE void use_moments(std::size_t c, double centre, double variance) const {
+    const double inverse = 1 / std::sqrt(variance + epsilon);
+    mean[c] = static_cast<T>(centre);
+    inverse_deviation[c] = static_cast<T>(inverse);
+    scale[c] = static_cast<T>(gain[c] * inverse);
+    shift[c] = static_cast<T>(bias[c] - centre * gain[c] * inverse);
+  }
+  SLANT_HOST_DEVICE void use_running_moments(std::size_t c) const { use_moments(c, running_mean[c], running_variance[c]); }
+  /// The running variance takes the unbiased estimate from the `count` values, as PyTorch's does.
+  SLANT_HOST_DEVICE void use_batch_moments(std::size_t c, double centre, double variance, double count) const {
+    use_moments(c, centre, variance);
+    running_mean[c] += static_cast<T>(momentum * (centre - running_mean[c]));
+    running_variance[c] += static_cast<T>(momentum * (variance * count / (count - 1) - running_variance[c]));
+  }
+};
+
+}  // namespace slant::nn
