@@ -9,7 +9,8 @@ namespace {
 
 TEST_CASE("Adam follows the textbook rule step for step") {
   const std::size_t size = GENERATE(1, 37, 40'003);
-  const AdamOptions options{.learning_rate = 0.01, .beta1 = 0.8, .beta2 = 0.95, .epsilon = 1e-3, .weight_decay = GENERATE(0.0, 0.1)};
+  const AdamOptions options{
+      .learning_rate = 0.01, .beta1 = 0.8, .beta2 = 0.95, .epsilon = 1e-3, .weight_decay = GENERATE(0.0, 0.1)};
   Double device{Cpu(2)};
   Adam<Double> adam(device, size, options);
   Random random(size);

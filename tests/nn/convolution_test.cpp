@@ -16,10 +16,12 @@ template <class T>
 ThreePasses plain_convolution(const Convolution& shapes, const std::vector<T>& input, const std::vector<T>& weights,
                               const std::vector<T>& gradient) {
   const auto& [in, out, window] = shapes;
-  ThreePasses result{std::vector<double>(out.size()), std::vector<double>(in.size()), std::vector<double>(weights.size())};
+  ThreePasses result{std::vector<double>(out.size()), std::vector<double>(in.size()),
+                     std::vector<double>(weights.size())};
   for (std::size_t at = 0; at < out.size(); ++at) {
     const std::size_t channel = at % out.channels, x = at / out.channels % out.width;
-    const std::size_t y = at / out.channels / out.width % out.height, image = at / out.channels / out.width / out.height;
+    const std::size_t y = at / out.channels / out.width % out.height,
+                      image = at / out.channels / out.width / out.height;
     for (std::size_t tap = 0; tap < window.size * window.size; ++tap) {
       const std::size_t row = y * window.stride + tap / window.size - window.padding;
       const std::size_t col = x * window.stride + tap % window.size - window.padding;
@@ -37,8 +39,10 @@ ThreePasses plain_convolution(const Convolution& shapes, const std::vector<T>& i
 }
 
 template <class T>
-void check_convolution(const Shape& in, std::size_t outputs, const Window& window, std::size_t threads, double tolerance) {
-  INFO(in << " to " << outputs << ", window " << window.size << '/' << window.stride << '/' << window.padding << ", threads " << threads);
+void check_convolution(const Shape& in, std::size_t outputs, const Window& window, std::size_t threads,
+                       double tolerance) {
+  INFO(in << " to " << outputs << ", window " << window.size << '/' << window.stride << '/' << window.padding
+          << ", threads " << threads);
   using D = CpuDevice<T>;
   D device{Cpu(threads)};
   ParameterLayout layout;
@@ -84,7 +88,8 @@ TEST_CASE("Winograd's method equals the definition at any edge and channel count
   Random random(2);
   const Window window{3, 1, 1};
   for (int trial = 0; trial < 8; ++trial) {
-    const Shape in{trial == 0 ? 11U : 1 + random.below(2), 13 + random.below(9), 13 + random.below(9), 16 + random.below(20)};
+    const Shape in{trial == 0 ? 11U : 1 + random.below(2), 13 + random.below(9), 13 + random.below(9),
+                   16 + random.below(20)};
     const std::size_t outputs = 16 + random.below(55), threads = 1 + random.below(3);
     REQUIRE(cpu::winograd::pays({in, window.output(in, outputs), window}, 1));
     check_convolution<double>(in, outputs, window, threads, 1e-13);

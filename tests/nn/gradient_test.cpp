@@ -25,7 +25,8 @@ double gradient_error(const Layer<Double>& layer, const ParameterLayout& layout,
   const auto input_gradient = layer.backward(pass, {device, output, direction}, InputGradient::wanted).download(device);
   const auto objective = [&] {
     Pass<Double> probe(parameters, mode);
-    return std::inner_product(direction.begin(), direction.end(), layer.forward(probe, input).download(device).begin(), 0.0);
+    return std::inner_product(direction.begin(), direction.end(), layer.forward(probe, input).download(device).begin(),
+                              0.0);
   };
 
   double worst = 0;
@@ -47,7 +48,8 @@ double gradient_error(const Layer<Double>& layer, const ParameterLayout& layout,
   };
   compare(input_gradient, [&] { return input.data(); });
   for (const ParameterInfo& entry : layout.entries()) {
-    if (entry.slot.role == Role::weight) compare(parameters.read_gradient(entry.slot), [&] { return parameters.edit(entry.slot); });
+    if (entry.slot.role == Role::weight)
+      compare(parameters.read_gradient(entry.slot), [&] { return parameters.edit(entry.slot); });
   }
   return worst;
 }
@@ -60,7 +62,8 @@ class SelfJoin : public Layer<Double> {
     return concatenate(pass.device(), input, linear_.forward(pass, input));
   }
   Tensor<Double> backward(Pass<Double>& pass, Tensor<Double> gradient, InputGradient wanted) const override {
-    return linear_.backward_onto(pass, take_channels(pass.device(), gradient, 5, 3), wanted, take_channels(pass.device(), gradient, 0, 5));
+    return linear_.backward_onto(pass, take_channels(pass.device(), gradient, 5, 3), wanted,
+                                 take_channels(pass.device(), gradient, 0, 5));
   }
 
  private:
@@ -91,7 +94,9 @@ class LossLayer : public Layer<Double> {
 TEST_CASE("every layer's gradients match central differences") {
   const Mode mode = GENERATE(Mode::training, Mode::frozen_statistics);
   ParameterLayout layout;
-  const auto check = [&](const Layer<Double>& layer, const Shape& shape) { CHECK(gradient_error(layer, layout, shape, mode) < 1e-6); };
+  const auto check = [&](const Layer<Double>& layer, const Shape& shape) {
+    CHECK(gradient_error(layer, layout, shape, mode) < 1e-6);
+  };
   const Shape map{2, 6, 7, 5};
   SECTION("convolution") { check(Conv2d<Double>(layout, "c", {5, 7, {3, 2, 1}}), map); }
   SECTION("Winograd convolution") { check(Conv2d<Double>(layout, "c", {17, 18, {3, 1, 1}}), {1, 13, 14, 17}); }

@@ -22,8 +22,10 @@ TEST_CASE("batch norm matches the two-pass formula, even far from zero") {
   const auto count = static_cast<double>(shape.pixels());
   std::vector<double> mean(shape.channels), variance(shape.channels), expected(shape.size());
   for (std::size_t i = 0; i < input.size(); ++i) mean[i % shape.channels] += input[i] / count;
-  for (std::size_t i = 0; i < input.size(); ++i) variance[i % shape.channels] += std::pow(input[i] - mean[i % shape.channels], 2) / count;
-  for (std::size_t i = 0; i < input.size(); ++i) expected[i] = (input[i] - mean[i % shape.channels]) / std::sqrt(variance[i % shape.channels] + 1e-5);
+  for (std::size_t i = 0; i < input.size(); ++i)
+    variance[i % shape.channels] += std::pow(input[i] - mean[i % shape.channels], 2) / count;
+  for (std::size_t i = 0; i < input.size(); ++i)
+    expected[i] = (input[i] - mean[i % shape.channels]) / std::sqrt(variance[i % shape.channels] + 1e-5);
   for (double& value : mean) value *= 0.1;
   for (double& value : variance) value = 0.9 + 0.1 * value * count / (count - 1);
 
@@ -43,11 +45,13 @@ TEST_CASE("pooling, ReLU and concatenation give the values worked by hand") {
   const MaxPool<Double> pool({3, 2, 1});
   CHECK(pool.forward(pass, input).download(device) == std::vector<double>{-5, -5, 2, -1});  // Padding is not zero.
   const Tensor<Double> gradient(device, {1, 2, 2, 1}, std::vector<double>{1, 2, 3, 4});
-  CHECK(pool.backward(pass, gradient, InputGradient::wanted).download(device) == std::vector<double>{1, 2, 0, 0, 0, 0, 3, 4, 0});
+  CHECK(pool.backward(pass, gradient, InputGradient::wanted).download(device) ==
+        std::vector<double>{1, 2, 0, 0, 0, 0, 3, 4, 0});
 
   CHECK(GlobalAveragePool<Double>().forward(pass, input).download(device)[0] == Approx(-42.0 / 9));
   CHECK(Relu<Double>().forward(pass, input).download(device) == std::vector<double>{0, 0, 0, 0, 0, 0, 2, 0, 0});
-  const Tensor<Double> pairs(device, {2, 1, 1, 2}, std::vector<double>{1, 2, 3, 4}), ones(device, {2}, std::vector<double>{8, 9});
+  const Tensor<Double> pairs(device, {2, 1, 1, 2}, std::vector<double>{1, 2, 3, 4}),
+      ones(device, {2}, std::vector<double>{8, 9});
   CHECK(concatenate(device, pairs, ones).download(device) == std::vector<double>{1, 2, 8, 3, 4, 9});
 }
 
@@ -86,7 +90,9 @@ TEST_CASE("misuse is refused with the cause") {
   CHECK_THROWS_WITH(Conv2d<Double>(layout, "c", {3, 4}), ContainsSubstring("c.weight"));
   CHECK_THROWS_AS(Linear<Double>(layout, "empty", 0, 4), InvalidArgument);
   Parameters<Double> parameters(device, layout);
-  const auto zeros = [&](const Shape& shape) { return Tensor<Double>(Array<Double>::zeros(device, shape.size()), shape); };
+  const auto zeros = [&](const Shape& shape) {
+    return Tensor<Double>(Array<Double>::zeros(device, shape.size()), shape);
+  };
   Pass<Double> inference(parameters, Mode::inference), training(parameters, Mode::training);
   CHECK_THROWS_WITH(layer.forward(inference, zeros({1, 5, 5, 2})), ContainsSubstring("3 channels"));
   CHECK_THROWS_WITH(layer.forward(inference, zeros({1, 2, 5, 3})), ContainsSubstring("does not fit"));
@@ -94,7 +100,8 @@ TEST_CASE("misuse is refused with the cause") {
   CHECK_THROWS_WITH(layer.backward(inference, output, InputGradient::wanted), ContainsSubstring("inference"));
   (void)layer.forward(training, zeros({1, 6, 5, 3}));
   CHECK_THROWS_WITH(layer.backward(training, output, InputGradient::wanted), ContainsSubstring("does not fit"));
-  CHECK_THROWS_WITH(cross_entropy(device, zeros({1, 1, 1, 2}), std::vector<std::uint32_t>{2}), ContainsSubstring("label 2"));
+  CHECK_THROWS_WITH(cross_entropy(device, zeros({1, 1, 1, 2}), std::vector<std::uint32_t>{2}),
+                    ContainsSubstring("label 2"));
   CHECK_THROWS_AS(balanced_class_weights(std::vector<std::uint32_t>{0, 0}, 2), DataError);
 }
 

@@ -38,7 +38,8 @@ struct Classifier {
     const std::vector<std::uint32_t> labels{0, 0, 0, 1};
     const std::vector weights{1.0, 3.0};
     Pass<Float> pass(parameters, mode);
-    const auto loss = cross_entropy(device, network.forward(pass, images(first, count)), std::span(labels).subspan(first, count), {weights, 4});
+    const auto loss = cross_entropy(device, network.forward(pass, images(first, count)),
+                                    std::span(labels).subspan(first, count), {weights, 4});
     network.backward(pass, loss.gradient, InputGradient::unwanted);
     return loss.value(device);
   }
@@ -107,7 +108,8 @@ TEST_CASE("a state stores convolutions as PyTorch does, and names the network") 
   auto state = save_state(model.parameters);
   const auto& stem = state.at("conv1.weight");
   CHECK(stem.shape == std::vector<std::size_t>{4, 3, 7, 7});
-  CHECK(stem.values[((1 * 3 + 2) * 7 + 4) * 7 + 5] == model.parameters.read(model.layout.entries()[0].slot)[((1 * 7 + 4) * 7 + 5) * 3 + 2]);
+  CHECK(stem.values[((1 * 3 + 2) * 7 + 4) * 7 + 5] ==
+        model.parameters.read(model.layout.entries()[0].slot)[((1 * 7 + 4) * 7 + 5) * 3 + 2]);
   const ResNetOptions options = resnet_options_of(state);
   CHECK((options == tiny_basic || options == tiny_bottleneck));
   CHECK(options.features() == state.at("fc.weight").shape[1]);
@@ -132,8 +134,10 @@ TEST_CASE("a state stores convolutions as PyTorch does, and names the network") 
 
 TEST_CASE("transformers' tensor names become timm's") {
   CHECK(standard_resnet_name("resnet.embedder.embedder.convolution.weight") == "conv1.weight");
-  CHECK(standard_resnet_name("resnet.encoder.stages.2.layers.5.layer.1.normalization.running_var") == "layer3.5.bn2.running_var");
-  CHECK(standard_resnet_name("encoder.stages.0.layers.0.shortcut.convolution.weight") == "layer1.0.downsample.0.weight");
+  CHECK(standard_resnet_name("resnet.encoder.stages.2.layers.5.layer.1.normalization.running_var") ==
+        "layer3.5.bn2.running_var");
+  CHECK(standard_resnet_name("encoder.stages.0.layers.0.shortcut.convolution.weight") ==
+        "layer1.0.downsample.0.weight");
   CHECK(standard_resnet_name("classifier.1.bias") == "fc.bias");
   CHECK(standard_resnet_name("layer1.0.conv1.weight") == "layer1.0.conv1.weight");
 }

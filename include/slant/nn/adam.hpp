@@ -23,9 +23,13 @@ class Adam {
   using Scalar = typename D::Scalar;
 
   Adam(D& device, std::size_t size, const AdamOptions& options = {})
-      : device_(&device), options_(options), means_(Array<D>::zeros(device, size)), squares_(Array<D>::zeros(device, size)) {
+      : device_(&device),
+        options_(options),
+        means_(Array<D>::zeros(device, size)),
+        squares_(Array<D>::zeros(device, size)) {
     set_learning_rate(options.learning_rate);
-    require(options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 && options.beta2 < 1, "Adam's betas must be in [0, 1)");
+    require(options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 && options.beta2 < 1,
+            "Adam's betas must be in [0, 1)");
     require(options.epsilon > 0, "Adam's epsilon must be positive");
     require(options.weight_decay >= 0, "Adam's weight decay must not be negative");
   }

@@ -19,7 +19,8 @@ struct BatchNormOptions {
 template <Device D>
 class BatchNorm : public Layer<D> {
  public:
-  BatchNorm(ParameterLayout& layout, const std::string& name, std::size_t channels, const BatchNormOptions& options = {})
+  BatchNorm(ParameterLayout& layout, const std::string& name, std::size_t channels,
+            const BatchNormOptions& options = {})
       : options_(options),
         gain_(layout.add(name + ".weight", {channels}, Initial::ones)),
         bias_(layout.add(name + ".bias", {channels}, Initial::zeros)),
@@ -62,7 +63,8 @@ class BatchNorm : public Layer<D> {
     pass.device().use_running_moments(gain_.size, channels(pass, moments));
     return moments;
   }
-  [[nodiscard]] FinishOn<D> finish(Pass<D>& pass, const Array<D>& moments, const Shape& output, const Tensor<D>& addend) const {
+  [[nodiscard]] FinishOn<D> finish(Pass<D>& pass, const Array<D>& moments, const Shape& output,
+                                   const Tensor<D>& addend) const {
     require(addend.empty() || addend.shape() == output, "cannot add ", addend.shape(), " to ", output);
     const auto norm = channels(pass, moments);
     return {norm.scale, norm.shift, addend.data(), options_.relu};
@@ -79,8 +81,8 @@ class BatchNorm : public Layer<D> {
   NormChannels<typename D::Scalar> channels(Pass<D>& pass, const Array<D>& moments) const {
     Parameters<D>& parameters = pass.parameters();
     const auto row = [&](std::size_t i) { return moments.data() + i * gain_.size; };
-    return {parameters.values(gain_), parameters.values(bias_), row(0), row(1), row(2), row(3),
-            parameters.edit(mean_), parameters.edit(variance_), options_.epsilon, options_.momentum};
+    return {parameters.values(gain_), parameters.values(bias_),   row(0),           row(1),           row(2), row(3),
+            parameters.edit(mean_),   parameters.edit(variance_), options_.epsilon, options_.momentum};
   }
 
   Array<D> batch_moments_of(Pass<D>& pass, const Tensor<D>& input) const {
@@ -91,9 +93,9 @@ class BatchNorm : public Layer<D> {
 
   Tensor<D> differentiate(Pass<D>& pass, const Saved& saved, const Tensor<D>& gradient, Tensor<D> result) const {
     require_gradient_shape(gradient.shape(), saved.input.shape());
-    pass.device().norm_gradient(gradient.shape(), saved.input.data(), saved.rectified.data(), channels(pass, saved.moments),
-                                saved.batch_moments, gradient.data(), pass.parameters().gradient(gain_),
-                                pass.parameters().gradient(bias_), result.data());
+    pass.device().norm_gradient(gradient.shape(), saved.input.data(), saved.rectified.data(),
+                                channels(pass, saved.moments), saved.batch_moments, gradient.data(),
+                                pass.parameters().gradient(gain_), pass.parameters().gradient(bias_), result.data());
     return result;
   }
 

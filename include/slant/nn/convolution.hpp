@@ -12,7 +12,7 @@
 namespace slant::nn {
 
 struct ConvolutionOptions {
-  std::size_t inputs = 0;   ///< Channels.
+  std::size_t inputs = 0;  ///< Channels.
   std::size_t outputs = 0;
   Window window{};
   bool bias = true;

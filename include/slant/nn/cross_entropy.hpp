@@ -38,12 +38,14 @@ template <Device D>
   require(labels.size() == logits.shape().pixels(), labels.size(), " labels do not fit logits of ", logits.shape());
   require(options.class_weights.empty() || options.class_weights.size() == classes, options.class_weights.size(),
           " class weights do not fit ", classes, " classes");
-  for (const std::uint32_t label : labels) require(label < classes, "label ", label, " is not one of ", classes, " classes");
+  for (const std::uint32_t label : labels)
+    require(label < classes, "label ", label, " is not one of ", classes, " classes");
 
   const auto examples = static_cast<double>(options.examples == 0 ? labels.size() : options.examples);
   std::vector<typename D::Scalar> weights(classes);
   for (std::size_t c = 0; c < classes; ++c)
-    weights[c] = static_cast<typename D::Scalar>((options.class_weights.empty() ? 1 : options.class_weights[c]) / examples);
+    weights[c] =
+        static_cast<typename D::Scalar>((options.class_weights.empty() ? 1 : options.class_weights[c]) / examples);
   Loss<D> loss{Array<D>(device, labels.size()), Tensor<D>(device, logits.shape())};
   device.cross_entropy(logits.shape(), logits.data(), Array<D, std::uint32_t>(device, labels).data(),
                        Array<D>(device, weights).data(), loss.terms.data(), loss.gradient.data());
@@ -51,7 +53,8 @@ template <Device D>
 }
 
 /// Weights that give every class the same total, and average 1 over the examples.
-[[nodiscard]] inline std::vector<double> balanced_class_weights(std::span<const std::uint32_t> labels, std::size_t classes) {
+[[nodiscard]] inline std::vector<double> balanced_class_weights(std::span<const std::uint32_t> labels,
+                                                                std::size_t classes) {
   require<DataError>(classes >= 2, "training needs at least two classes");
   std::vector<double> weights(classes);
   for (std::size_t c = 0; c < classes; ++c) {

@@ -41,40 +41,40 @@ struct ColourScale {
 /// What layers ask of a device; `CpuDevice` documents each operation. `Scalar` is the type of parameters and
 /// statistics, and `Activation` that of tensors. Pointers are into the device's memory.
 template <class D>
-concept Device = requires(D device, typename D::Scalar* values, typename D::Activation* tensor, std::size_t count,
-                          Shape shape, Window window, Convolution convolution, typename D::Filter filter, bool flag,
-                          Finish<typename D::Scalar, typename D::Activation> finish,
-                          NormChannels<typename D::Scalar> norm, AdamStep<typename D::Scalar> adam,
-                          const std::uint32_t* labels, const std::uint8_t* bytes, void* memory) {
-  { device.allocate(count) } -> std::same_as<std::shared_ptr<void>>;
-  device.clear(memory, count);
-  device.upload(memory, memory, count);
-  device.download(memory, memory, count);
+concept Device =
+    requires(D device, typename D::Scalar* values, typename D::Activation* tensor, std::size_t count, Shape shape,
+             Window window, Convolution convolution, typename D::Filter filter, bool flag,
+             Finish<typename D::Scalar, typename D::Activation> finish, NormChannels<typename D::Scalar> norm,
+             AdamStep<typename D::Scalar> adam, const std::uint32_t* labels, const std::uint8_t* bytes, void* memory) {
+      { device.allocate(count) } -> std::same_as<std::shared_ptr<void>>;
+      device.clear(memory, count);
+      device.upload(memory, memory, count);
+      device.download(memory, memory, count);
 
-  device.prepare_filter(convolution, values, filter);
-  device.convolve(convolution, tensor, filter, finish, tensor);
-  device.convolve(convolution, tensor, values, finish, tensor);
-  device.convolve_input_gradient(convolution, tensor, values, flag, tensor);
-  device.convolve_weight_gradient(convolution, tensor, tensor, values);
+      device.prepare_filter(convolution, values, filter);
+      device.convolve(convolution, tensor, filter, finish, tensor);
+      device.convolve(convolution, tensor, values, finish, tensor);
+      device.convolve_input_gradient(convolution, tensor, values, flag, tensor);
+      device.convolve_weight_gradient(convolution, tensor, tensor, values);
 
-  device.use_running_moments(count, norm);
-  device.use_batch_moments(shape, tensor, norm);
-  device.norm_gradient(shape, tensor, tensor, norm, flag, tensor, values, values, tensor);
+      device.use_running_moments(count, norm);
+      device.use_batch_moments(shape, tensor, norm);
+      device.norm_gradient(shape, tensor, tensor, norm, flag, tensor, values, values, tensor);
 
-  device.finish(shape, tensor, finish, tensor);
-  device.relu_gradient(count, tensor, tensor);
-  device.sum_pixels(shape, tensor, values);
-  device.copy_channels(count, count, tensor, count, tensor, count);
-  device.load_pictures(shape, bytes, bytes, ColourScale{}, tensor);
+      device.finish(shape, tensor, finish, tensor);
+      device.relu_gradient(count, tensor, tensor);
+      device.sum_pixels(shape, tensor, values);
+      device.copy_channels(count, count, tensor, count, tensor, count);
+      device.load_pictures(shape, bytes, bytes, ColourScale{}, tensor);
 
-  device.max_pool(shape, window, tensor, tensor);
-  device.max_pool_gradient(shape, window, tensor, tensor, tensor, tensor);
-  device.average_pool(shape, tensor, tensor);
-  device.average_pool_gradient(shape, tensor, tensor);
+      device.max_pool(shape, window, tensor, tensor);
+      device.max_pool_gradient(shape, window, tensor, tensor, tensor, tensor);
+      device.average_pool(shape, tensor, tensor);
+      device.average_pool_gradient(shape, tensor, tensor);
 
-  device.cross_entropy(shape, tensor, labels, values, values, tensor);
-  device.adam(count, adam, values, values, values, values);
-};
+      device.cross_entropy(shape, tensor, labels, values, values, tensor);
+      device.adam(count, adam, values, values, values, values);
+    };
 
 template <class D>
 using FinishOn = Finish<typename D::Scalar, typename D::Activation>;

@@ -12,11 +12,11 @@ namespace slant::nn {
 /// The constants of one Adam step.
 template <class T>
 struct AdamStep {
-  T step_size;         ///< The learning rate over the first moment's bias correction.
-  T mean_rate;         ///< 1 - beta1
-  T square_rate;       ///< 1 - beta2
-  T square_decay;      ///< beta2
-  T root_correction;   ///< The square root of the second moment's bias correction.
+  T step_size;        ///< The learning rate over the first moment's bias correction.
+  T mean_rate;        ///< 1 - beta1
+  T square_rate;      ///< 1 - beta2
+  T square_decay;     ///< beta2
+  T root_correction;  ///< The square root of the second moment's bias correction.
   T epsilon;
   T weight_decay;
 
@@ -56,7 +56,7 @@ template <class T>
 struct NormChannels {
   const T* gain;
   const T* bias;
-  T* mean;               ///< This pass's statistics, and the map x * scale + shift that they give.
+  T* mean;  ///< This pass's statistics, and the map x * scale + shift that they give.
   T* inverse_deviation;
   T* scale;
   T* shift;
@@ -72,7 +72,9 @@ struct NormChannels {
     scale[c] = static_cast<T>(gain[c] * inverse);
     shift[c] = static_cast<T>(bias[c] - centre * gain[c] * inverse);
   }
-  SLANT_HOST_DEVICE void use_running_moments(std::size_t c) const { use_moments(c, running_mean[c], running_variance[c]); }
+  SLANT_HOST_DEVICE void use_running_moments(std::size_t c) const {
+    use_moments(c, running_mean[c], running_variance[c]);
+  }
   /// The running variance takes the unbiased estimate from the `count` values, as PyTorch's does.
   SLANT_HOST_DEVICE void use_batch_moments(std::size_t c, double centre, double variance, double count) const {
     use_moments(c, centre, variance);

@@ -36,7 +36,8 @@ class Pass {
   template <class Value>
   [[nodiscard]] Value restore() {
     Value* const last = saved_.empty() ? nullptr : std::any_cast<Value>(&saved_.back());
-    if (last == nullptr) throw InvalidArgument("backward must undo, in reverse order, forward calls made outside inference mode");
+    if (last == nullptr)
+      throw InvalidArgument("backward must undo, in reverse order, forward calls made outside inference mode");
     Value value = std::move(*last);
     saved_.pop_back();
     return value;

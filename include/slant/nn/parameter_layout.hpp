@@ -52,7 +52,8 @@ struct ParameterInfo {
 class ParameterLayout {
  public:
   Slot add(std::string name, std::vector<std::size_t> shape, Initial initial, Role role = Role::weight) {
-    require(std::ranges::find(entries_, name, &ParameterInfo::name) == entries_.end(), "two parameters are named ", name);
+    require(std::ranges::find(entries_, name, &ParameterInfo::name) == entries_.end(), "two parameters are named ",
+            name);
     const std::size_t count = std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
     require(!shape.empty() && count > 0, "parameter ", name, " has no values");
     std::size_t& end = role == Role::weight ? weights_ : statistics_;

@@ -24,7 +24,8 @@ class MaxPool : public Layer<D> {
     const auto [input, output] = pass.template restore<Saved>();
     require_gradient_shape(gradient.shape(), output.shape());
     Tensor<D> result(pass.device(), input.shape());
-    pass.device().max_pool_gradient(input.shape(), window_, input.data(), output.data(), gradient.data(), result.data());
+    pass.device().max_pool_gradient(input.shape(), window_, input.data(), output.data(), gradient.data(),
+                                    result.data());
     return result;
   }
 

@@ -71,7 +71,8 @@ class ResidualBlock : public Layer<D> {
   Tensor<D> backward(Pass<D>& pass, Tensor<D> gradient, InputGradient input_gradient) const override {
     // The path's last step turns `gradient` into the shortcut's.
     Tensor<D> inner = gradient;
-    for (std::size_t i = path_.size() - 1; i > 0; --i) inner = path_[i].backward_onto(pass, inner, InputGradient::wanted, {});
+    for (std::size_t i = path_.size() - 1; i > 0; --i)
+      inner = path_[i].backward_onto(pass, inner, InputGradient::wanted, {});
     if (!projection_) return path_.front().backward_onto(pass, inner, input_gradient, std::move(gradient));
     inner = path_.front().backward_onto(pass, inner, input_gradient, {});
     return projection_->backward_onto(pass, gradient, input_gradient, std::move(inner));

@@ -34,7 +34,8 @@ ResidualBlock<D> resnet_block(ParameterLayout& layout, const std::string& name, 
   }
   std::optional<ConvNorm<D>> projection;
   if (stride != 1 || inputs != outputs)
-    projection.emplace(layout, name + ".downsample.0", name + ".downsample.1", ConvNormOptions{inputs, outputs, {1, stride, 0}, false});
+    projection.emplace(layout, name + ".downsample.0", name + ".downsample.1",
+                       ConvNormOptions{inputs, outputs, {1, stride, 0}, false});
   return ResidualBlock<D>(std::move(path), std::move(projection));
 }
 
@@ -52,7 +53,8 @@ template <Device D>
     const std::size_t width = options.width << stage;
     for (std::size_t block = 0; block < options.blocks[stage]; ++block) {
       const std::size_t stride = stage > 0 && block == 0 ? 2 : 1;
-      network.add(detail::resnet_block<D>(layout, message("layer", stage + 1, '.', block), options, channels, width, stride));
+      network.add(
+          detail::resnet_block<D>(layout, message("layer", stage + 1, '.', block), options, channels, width, stride));
       channels = width * options.expansion();
     }
   }

@@ -46,7 +46,8 @@ template <class T>
   const auto stem = state.find("conv1.weight");
   require<DataError>(stem != state.end() && stem->second.shape.size() == 4 && !stem->second.values.empty(),
                      "the weights are not a plain ResNet's: they have no tensor conv1.weight");
-  ResNetOptions options{.blocks = {}, .bottleneck = state.contains("layer1.0.conv3.weight"), .width = stem->second.shape[0]};
+  ResNetOptions options{
+      .blocks = {}, .bottleneck = state.contains("layer1.0.conv3.weight"), .width = stem->second.shape[0]};
   // Checking the sizes here keeps a small file from describing a network too large to build.
   for (std::size_t stage = 0; stage < options.blocks.size(); ++stage) {
     const std::size_t width = options.width << stage;
@@ -55,7 +56,8 @@ template <class T>
       const auto found = state.find(name);
       if (found == state.end() && block > 0) break;
       require<DataError>(found != state.end() && found->second.shape == std::vector<std::size_t>{width, width, 3, 3},
-                         "the weights are not a plain ResNet's: they have no tensor ", name, " of ", width, 'x', width, "x3x3");
+                         "the weights are not a plain ResNet's: they have no tensor ", name, " of ", width, 'x', width,
+                         "x3x3");
     }
   }
   // A variant's extra tensors, such as squeeze-and-excitation gates, must not be ignored.

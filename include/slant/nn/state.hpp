@@ -61,7 +61,8 @@ template <class T>
 template <Device D>
 [[nodiscard]] State<typename D::Scalar> save_state(const Parameters<D>& parameters) {
   State<typename D::Scalar> state;
-  for (const ParameterInfo& entry : parameters.layout().entries()) state[entry.name] = to_stored(entry, parameters.read(entry.slot));
+  for (const ParameterInfo& entry : parameters.layout().entries())
+    state[entry.name] = to_stored(entry, parameters.read(entry.slot));
   return state;
 }
 

@@ -17,7 +17,8 @@ class Array {
  public:
   Array() = default;
   /// The values start undefined.
-  Array(D& device, std::size_t size) : data_(std::static_pointer_cast<T>(device.allocate(size * sizeof(T)))), size_(size) {}
+  Array(D& device, std::size_t size)
+      : data_(std::static_pointer_cast<T>(device.allocate(size * sizeof(T)))), size_(size) {}
   Array(D& device, std::span<const T> values) : Array(device, values.size()) { assign(device, values); }
 
   [[nodiscard]] static Array zeros(D& device, std::size_t size) {

@@ -24,7 +24,9 @@ struct Panels {
   }
   /// Row `k` of the panel that starts at `col`, a multiple of `tile_cols`.
   [[nodiscard]] T* at(std::size_t k, std::size_t col) const { return data + col * depth + k * tile_cols<T>; }
-  [[nodiscard]] Panels slice(std::size_t first_col, std::size_t count) const { return {at(0, first_col), depth, count}; }
+  [[nodiscard]] Panels slice(std::size_t first_col, std::size_t count) const {
+    return {at(0, first_col), depth, count};
+  }
 };
 
 template <class T>
@@ -112,8 +114,10 @@ void multiply(MatrixView<const T> left, Panels<T> right, MatrixView<T> output, c
       for (std::size_t row = 0; row < left.rows(); row += tile_rows) {
         const std::size_t rows = std::min(tile_rows, left.rows() - row);
         for (std::size_t col = first_col; col < last_col; col += tile_cols<T>) {
-          const Tile<T> tile{&left(row, k), left.stride(), 1, right.at(k, col), depth, &output(row, col), output.stride()};
-          multiply_tile(rows, std::min(tile_cols<T>, last_col - col), tile, steps.from(row * output.stride() + col, col));
+          const Tile<T> tile{&left(row, k),     left.stride(),  1, right.at(k, col), depth,
+                             &output(row, col), output.stride()};
+          multiply_tile(rows, std::min(tile_cols<T>, last_col - col), tile,
+                        steps.from(row * output.stride() + col, col));
         }
       }
     }
@@ -139,7 +143,9 @@ void multiply_transposed(MatrixView<const T> left, MatrixView<const T> right, Ma
       for (std::size_t row = 0; row < left.cols(); row += tile_rows) {
         const std::size_t rows = std::min(tile_rows, left.cols() - row);
         for (std::size_t col = 0; col < panels.cols; col += tile_cols<T>) {
-          const Tile<T> tile{strips + row * depth, 1, tile_rows, panels.at(0, col), depth, &output(row, first_col + col), output.stride()};
+          const Tile<T> tile{strips + row * depth, 1,     tile_rows,
+                             panels.at(0, col),    depth, &output(row, first_col + col),
+                             output.stride()};
           multiply_tile(rows, std::min(tile_cols<T>, panels.cols - col), tile, steps);
         }
       }

@@ -17,10 +17,10 @@ inline constexpr std::size_t tile_cols = tile_vectors * lanes<T>;
 /// What happens to a product on its way to memory, in this order. Null pointers are steps left out.
 template <class T>
 struct Epilogue {
-  bool accumulate = false;     ///< Add what the output holds.
-  const T* scale = nullptr;    ///< One factor a column.
-  const T* shift = nullptr;    ///< One term a column.
-  const T* addend = nullptr;   ///< Laid out like the output, and apart from it.
+  bool accumulate = false;    ///< Add what the output holds.
+  const T* scale = nullptr;   ///< One factor a column.
+  const T* shift = nullptr;   ///< One term a column.
+  const T* addend = nullptr;  ///< Laid out like the output, and apart from it.
   bool relu = false;
 
   /// The same steps for the part of the output that starts `offset` elements in, at column `col`.
@@ -77,7 +77,8 @@ HWY_NOINLINE void multiply_full_tile(const Tile<T>& tile, const Epilogue<T>& ste
     SLANT_UNROLL for (std::size_t j = 0; j < tile_vectors; ++j) right[j] = P::load(panel + j * lanes<T>);
     SLANT_UNROLL for (std::size_t i = 0; i < Rows; ++i) {
       const P factor(left[i * row_step]);
-      SLANT_UNROLL for (std::size_t j = 0; j < tile_vectors; ++j) sums[i][j] = multiply_add(factor, right[j], sums[i][j]);
+      SLANT_UNROLL for (std::size_t j = 0; j < tile_vectors; ++j) sums[i][j] =
+          multiply_add(factor, right[j], sums[i][j]);
     }
   }
 
@@ -87,7 +88,7 @@ HWY_NOINLINE void multiply_full_tile(const Tile<T>& tile, const Epilogue<T>& ste
   const std::size_t stride = tile.output_stride;
   SLANT_UNROLL for (std::size_t i = 0; i < Rows; ++i) {
     SLANT_UNROLL for (std::size_t j = 0; j < tile_vectors; ++j)
-      epilogue.store(sums[i][j], output, i * stride + j * lanes<T>, j * lanes<T>);
+        epilogue.store(sums[i][j], output, i * stride + j * lanes<T>, j * lanes<T>);
   }
 }
 

@@ -59,7 +59,8 @@ struct OutputTransform {
   HWY_INLINE static std::array<P, to> apply(const std::array<P, from>& m) {
     using K = Points<typename P::Scalar>;
     const P even_a = m[1] + m[2], odd_a = m[1] - m[2], even_b = m[3] + m[4], odd_b = m[3] - m[4];
-    return {m[0] + even_a + even_b, multiply_add(K::a, odd_a, K::b * odd_b), multiply_add(K::a2, even_a, K::b2 * even_b),
+    return {m[0] + even_a + even_b, multiply_add(K::a, odd_a, K::b * odd_b),
+            multiply_add(K::a2, even_a, K::b2 * even_b),
             multiply_add(K::a2 * K::a, odd_a, multiply_add(K::b2 * K::b, odd_b, m[5]))};
   }
 };

@@ -38,15 +38,16 @@ void norm_gradient(Workspace<T>& space, const Shape& shape, const T* input, cons
                    const NormChannels<T>& norm, bool batch_moments, T* output_gradient, T* gain_gradient,
                    T* bias_gradient, T* input_gradient) {
   const T* const mean = norm.mean;
-  const Matrix<double> sums = channel_sums(space, shape, [=]<class P>(std::size_t at, std::size_t c, P& sum, P& moment) {
-    P gradient = P::load(output_gradient + at);
-    if (rectified != nullptr) {
-      gradient = where_greater(P::load(rectified + at), 0, gradient);
-      gradient.store(output_gradient + at);
-    }
-    sum = sum + gradient;
-    moment = multiply_add(gradient, P::load(input + at) - P::load(mean + c), moment);
-  });
+  const Matrix<double> sums =
+      channel_sums(space, shape, [=]<class P>(std::size_t at, std::size_t c, P& sum, P& moment) {
+        P gradient = P::load(output_gradient + at);
+        if (rectified != nullptr) {
+          gradient = where_greater(P::load(rectified + at), 0, gradient);
+          gradient.store(output_gradient + at);
+        }
+        sum = sum + gradient;
+        moment = multiply_add(gradient, P::load(input + at) - P::load(mean + c), moment);
+      });
 
   // The batch's mean and variance depend on the input too, which adds a line in the centred input.
   Matrix<T> line(2, shape.channels);
@@ -60,7 +61,8 @@ void norm_gradient(Workspace<T>& space, const Shape& shape, const T* input, cons
   }
   const T *const intercept = &line(0, 0), *const slope = &line(1, 0), *const scale = norm.scale;
   for_channel_packs<T>(space.cpu(), shape, [=]<class P>(P, std::size_t at, std::size_t c) {
-    const P correction = multiply_add(P::load(input + at) - P::load(mean + c), P::load(slope + c), P::load(intercept + c));
+    const P correction =
+        multiply_add(P::load(input + at) - P::load(mean + c), P::load(slope + c), P::load(intercept + c));
     (P::load(scale + c) * (P::load(output_gradient + at) + correction)).store(input_gradient + at);
   });
 }

@@ -35,7 +35,8 @@ Matrix<double> channel_sums(Workspace<T>& space, const Shape& shape, const Add& 
     }
   });
   Matrix<double> total(2, channels);
-  for (std::size_t part = 0; part < parts.rows(); ++part) simd::add_to(total.values().data(), &parts(part, 0), 2 * channels);
+  for (std::size_t part = 0; part < parts.rows(); ++part)
+    simd::add_to(total.values().data(), &parts(part, 0), 2 * channels);
   return total;
 }
 

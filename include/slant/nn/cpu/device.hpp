@@ -36,7 +36,8 @@ class CpuDevice {
   /// Frees the memory that is kept for the next step.
   void trim() { space_.pool().trim(); }
   void clear(void* memory, std::size_t bytes) {
-    split(bytes, [&](std::size_t first, std::size_t count) { std::fill_n(static_cast<char*>(memory) + first, count, 0); });
+    split(bytes,
+          [&](std::size_t first, std::size_t count) { std::fill_n(static_cast<char*>(memory) + first, count, 0); });
   }
   void upload(const void* from, void* to, std::size_t bytes) {
     std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(to));
@@ -91,17 +92,21 @@ class CpuDevice {
 
   /// `output` may be `input`.
   void finish(const Shape& shape, const T* input, const Finish<T, T>& steps, T* output) {
-    cpu::for_channel_packs<T>(space_.cpu(), shape, [=, all = epilogue(steps)]<class P>(P, std::size_t at, std::size_t c) {
-      all.store(P::load(input + at), output, at, c);
-    });
+    cpu::for_channel_packs<T>(space_.cpu(), shape,
+                              [=, all = epilogue(steps)]<class P>(P, std::size_t at, std::size_t c) {
+                                all.store(P::load(input + at), output, at, c);
+                              });
   }
   /// Zeroes the gradient where the ReLU's output is zero.
   void relu_gradient(std::size_t size, const T* output, T* gradient) {
-    for_packs(size, [=]<class P>(P, std::size_t i) { where_greater(P::load(output + i), 0, P::load(gradient + i)).store(gradient + i); });
+    for_packs(size, [=]<class P>(P, std::size_t i) {
+      where_greater(P::load(output + i), 0, P::load(gradient + i)).store(gradient + i);
+    });
   }
   /// Adds each channel's sum to `sums`.
   void sum_pixels(const Shape& shape, const T* input, T* sums) {
-    const auto total = cpu::channel_sums(space_, shape, [=]<class P>(std::size_t at, std::size_t, P& sum, P&) { sum = sum + P::load(input + at); });
+    const auto total = cpu::channel_sums(
+        space_, shape, [=]<class P>(std::size_t at, std::size_t, P& sum, P&) { sum = sum + P::load(input + at); });
     for (std::size_t c = 0; c < shape.channels; ++c) sums[c] += static_cast<T>(total(0, c));
   }
   void copy_channels(std::size_t pixels, std::size_t channels, const T* from, std::size_t from_stride, T* to,
@@ -119,15 +124,16 @@ class CpuDevice {
         levels[c][level] = static_cast<T>((static_cast<double>(level) / 255 - colours.mean[c]) / colours.deviation[c]);
     }
     const std::size_t width = shape.width;
-    space_.cpu().for_parts(shape.batch * shape.height, cpu::grain_for(3 * width), [&](std::size_t begin, std::size_t end, std::size_t) {
-      for (std::size_t line = begin; line < end; ++line) {
-        const bool mirror = mirrored != nullptr && mirrored[line / shape.height] != 0;
-        for (std::size_t x = 0; x < width; ++x) {
-          const std::uint8_t* const pixel = bytes + 3 * (line * width + (mirror ? width - 1 - x : x));
-          for (std::size_t c = 0; c < 3; ++c) output[3 * (line * width + x) + c] = levels[c][pixel[c]];
-        }
-      }
-    });
+    space_.cpu().for_parts(
+        shape.batch * shape.height, cpu::grain_for(3 * width), [&](std::size_t begin, std::size_t end, std::size_t) {
+          for (std::size_t line = begin; line < end; ++line) {
+            const bool mirror = mirrored != nullptr && mirrored[line / shape.height] != 0;
+            for (std::size_t x = 0; x < width; ++x) {
+              const std::uint8_t* const pixel = bytes + 3 * (line * width + (mirror ? width - 1 - x : x));
+              for (std::size_t c = 0; c < 3; ++c) output[3 * (line * width + x) + c] = levels[c][pixel[c]];
+            }
+          }
+        });
   }
 
   /// In the pooling operations `shape` is the input's.
@@ -138,7 +144,9 @@ class CpuDevice {
                          const T* output_gradient, T* gradient) {
     cpu::max_pool_gradient(space_, shape, window, input, output, output_gradient, gradient);
   }
-  void average_pool(const Shape& shape, const T* input, T* output) { cpu::average_pool(space_.cpu(), shape, input, output); }
+  void average_pool(const Shape& shape, const T* input, T* output) {
+    cpu::average_pool(space_.cpu(), shape, input, output);
+  }
   void average_pool_gradient(const Shape& shape, const T* output_gradient, T* gradient) {
     cpu::average_pool_gradient(space_.cpu(), shape, output_gradient, gradient);
   }
@@ -147,10 +155,12 @@ class CpuDevice {
   void cross_entropy(const Shape& shape, const T* logits, const std::uint32_t* labels, const T* class_weights,
                      T* losses, T* gradient) {
     const std::size_t classes = shape.channels;
-    space_.cpu().for_parts(shape.pixels(), cpu::grain_for(classes), [&](std::size_t begin, std::size_t end, std::size_t) {
-      for (std::size_t i = begin; i < end; ++i)
-        losses[i] = nn::cross_entropy(logits + i * classes, classes, labels[i], class_weights[labels[i]], gradient + i * classes);
-    });
+    space_.cpu().for_parts(shape.pixels(), cpu::grain_for(classes),
+                           [&](std::size_t begin, std::size_t end, std::size_t) {
+                             for (std::size_t i = begin; i < end; ++i)
+                               losses[i] = nn::cross_entropy(logits + i * classes, classes, labels[i],
+                                                             class_weights[labels[i]], gradient + i * classes);
+                           });
   }
   /// Updates the values and moments, and zeroes the gradients while they are in the cache.
   void adam(std::size_t size, const AdamStep<T>& step, T* values, T* gradients, T* means, T* squares) {

@@ -66,7 +66,8 @@ void input_gradient(Workspace<T>& space, const Convolution& shapes, const T* out
     simd::pack(simd::columns(source, first, count), panels.slice(first, count));
   });
   if (is_pointwise(shapes)) {
-    forward(space, {shapes.output, shapes.input, Window{}}, output_gradient, panels.data, {.accumulate = accumulate}, gradient);
+    forward(space, {shapes.output, shapes.input, Window{}}, output_gradient, panels.data, {.accumulate = accumulate},
+            gradient);
     return;
   }
 
@@ -76,7 +77,8 @@ void input_gradient(Workspace<T>& space, const Convolution& shapes, const T* out
   const std::size_t images = std::min(divide_up(block_pixels, pixels), divide_up(batch, space.cpu().threads()));
   space.cpu().for_each(divide_up(batch, images), [&](std::size_t task, std::size_t worker) {
     const std::size_t begin = task * images, end = std::min(batch, begin + images);
-    if (!accumulate) std::fill(gradient + shapes.input.offset(begin, 0, 0), gradient + shapes.input.offset(end, 0, 0), T{0});
+    if (!accumulate)
+      std::fill(gradient + shapes.input.offset(begin, 0, 0), gradient + shapes.input.offset(end, 0, 0), T{0});
     const std::size_t total = (end - begin) * pixels;
     const std::size_t block = round_up(divide_up(total, divide_up(total, block_pixels)), simd::tile_rows);
     for (std::size_t row = begin * pixels; row < end * pixels; row += block) {
@@ -111,14 +113,16 @@ void weight_gradient(Workspace<T>& space, const Convolution& shapes, const T* in
     const std::size_t block = divide_up(end - begin, divide_up(end - begin, block_pixels));
     for (std::size_t row = begin; row < end; row += block) {
       const std::size_t rows = std::min(block, end - row);
-      const auto patches = gather_patches(shapes, input, row, rows, [&](std::size_t n) { return space.rows(worker, n); });
+      const auto patches =
+          gather_patches(shapes, input, row, rows, [&](std::size_t n) { return space.rows(worker, n); });
       simd::multiply_transposed(simd::columns(incoming.slice(row, rows), first, count), patches, target,
                                 sum == 0 || row > begin, space.packing(worker));
     }
   });
   if (sums == 1) return;
   cpu.for_parts(size, values_per_thread, [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (std::size_t sum = 1; sum < sums; ++sum) simd::add_to(gradient + begin, extra.get() + (sum - 1) * size + begin, end - begin);
+    for (std::size_t sum = 1; sum < sums; ++sum)
+      simd::add_to(gradient + begin, extra.get() + (sum - 1) * size + begin, end - begin);
   });
 }
 

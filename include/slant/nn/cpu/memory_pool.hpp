@@ -21,7 +21,8 @@ class MemoryPool {
     if (bytes < smallest_kept) return Block(::operator new(bytes, std::align_val_t{cache_line}), Release{cache_line});
     // A much larger block would be wasted on this request, and missed by the next large one.
     const auto fit = spare_->lower_bound(bytes);
-    auto node = spare_->extract(fit != spare_->end() && fit->first <= most_waste * bytes ? fit : spare_->emplace(bytes, fresh(bytes)));
+    auto node = spare_->extract(
+        fit != spare_->end() && fit->first <= most_waste * bytes ? fit : spare_->emplace(bytes, fresh(bytes)));
     void* const memory = node.mapped().get();
     // The map's own node travels with the block, so that giving it back cannot fail.
     auto held = std::make_shared<Loan>(spare_, std::move(node));

@@ -20,18 +20,19 @@ void for_each_pixel(const Shape& input, const Overlap& overlap, const Visit& vis
 template <class T>
 void max_pool(const Cpu& cpu, const Shape& shape, const Window& window, const T* input, T* output) {
   const Convolution shapes{shape, window.output(shape, shape.channels), window};
-  cpu.for_parts(shapes.output.pixels(), grain_for(shapes.patch()), [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (std::size_t pixel = begin; pixel < end; ++pixel) {
-      const Overlap overlap(shapes, pixel);
-      T* const result = output + pixel * shape.channels;
-      std::copy_n(input + overlap.input_offset, shape.channels, result);
-      for_each_pixel(shape, overlap, [&](std::size_t at) {
-        simd::for_packs<T>(shape.channels, [result, from = input + at]<class P>(P, std::size_t c) {
-          larger(P::load(result + c), P::load(from + c)).store(result + c);
-        });
-      });
-    }
-  });
+  cpu.for_parts(shapes.output.pixels(), grain_for(shapes.patch()),
+                [&](std::size_t begin, std::size_t end, std::size_t) {
+                  for (std::size_t pixel = begin; pixel < end; ++pixel) {
+                    const Overlap overlap(shapes, pixel);
+                    T* const result = output + pixel * shape.channels;
+                    std::copy_n(input + overlap.input_offset, shape.channels, result);
+                    for_each_pixel(shape, overlap, [&](std::size_t at) {
+                      simd::for_packs<T>(shape.channels, [result, from = input + at]<class P>(P, std::size_t c) {
+                        larger(P::load(result + c), P::load(from + c)).store(result + c);
+                      });
+                    });
+                  }
+                });
 }
 
 /// Of equal maxima the first takes the whole gradient, as in PyTorch.
@@ -47,7 +48,8 @@ void max_pool_gradient(Workspace<T>& space, const Shape& shape, const Window& wi
       std::copy_n(output_gradient + pixel * channels, channels, unclaimed);
       const T* const maxima = output + pixel * channels;
       for_each_pixel(shape, Overlap(shapes, pixel), [&](std::size_t at) {
-        simd::for_packs<T>(channels, [unclaimed, maxima, from = input + at, to = gradient + at]<class P>(P, std::size_t c) {
+        simd::for_packs<T>(channels, [unclaimed, maxima, from = input + at, to = gradient + at]<class P>(
+                                         P, std::size_t c) {
           const P left = P::load(unclaimed + c), claimed = where_equal(P::load(from + c), P::load(maxima + c), left);
           (P::load(to + c) + claimed).store(to + c);
           (left - claimed).store(unclaimed + c);
@@ -65,7 +67,8 @@ void average_pool(const Cpu& cpu, const Shape& shape, const T* input, T* output)
       T* const mean = output + image * channels;
       std::fill_n(mean, channels, T{0});
       for (std::size_t i = 0; i < pixels; ++i) simd::add_to(mean, input + (image * pixels + i) * channels, channels);
-      simd::for_packs<T>(channels, [&]<class P>(P, std::size_t c) { (P::load(mean + c) / static_cast<T>(pixels)).store(mean + c); });
+      simd::for_packs<T>(
+          channels, [&]<class P>(P, std::size_t c) { (P::load(mean + c) / static_cast<T>(pixels)).store(mean + c); });
     }
   });
 }

@@ -68,7 +68,8 @@ std::array<std::size_t, Side * Side> tile_pixels(const Shape& shape, std::size_t
   std::array<std::size_t, Side * Side> offsets{};
   for (std::size_t i = 0; i < Side; ++i) {
     for (std::size_t j = 0; j < Side; ++j)
-      offsets[i * Side + j] = top + i < shape.height && left + j < shape.width ? shape.offset(image, top + i, left + j) : outside;
+      offsets[i * Side + j] =
+          top + i < shape.height && left + j < shape.width ? shape.offset(image, top + i, left + j) : outside;
   }
   return offsets;
 }
@@ -79,21 +80,22 @@ void transform_tiles(Workspace<T>& space, const Shape& shape, const T* map, std:
                      const Stack<T>& stack) {
   constexpr std::size_t side = Transform::from;
   const std::size_t channels = shape.channels, step = stack.step();
-  space.cpu().for_parts(count, grain_for(products * channels), [&](std::size_t begin, std::size_t end, std::size_t part) {
-    T* const zeros = space.rows(part, channels);
-    std::fill_n(zeros, channels, T{0});
-    for (std::size_t tile = begin; tile < end; ++tile) {
-      std::array<const T*, side * side> pixels{};
-      std::ranges::transform(tile_pixels<side>(shape, first + tile), pixels.begin(),
-                             [&](std::size_t offset) { return offset == outside ? zeros : map + offset; });
-      T* const row = stack[0] + tile * channels;
-      simd::for_packs<T>(channels, [&pixels, row, step]<class P>(P, std::size_t c) {
-        transform_square<Transform>(
-            [&](std::size_t i, std::size_t j) { return P::load(pixels[i * side + j] + c); },
-            [&](std::size_t i, std::size_t j, P value) { value.store(row + (i * input_side + j) * step + c); });
+  space.cpu().for_parts(
+      count, grain_for(products * channels), [&](std::size_t begin, std::size_t end, std::size_t part) {
+        T* const zeros = space.rows(part, channels);
+        std::fill_n(zeros, channels, T{0});
+        for (std::size_t tile = begin; tile < end; ++tile) {
+          std::array<const T*, side * side> pixels{};
+          std::ranges::transform(tile_pixels<side>(shape, first + tile), pixels.begin(),
+                                 [&](std::size_t offset) { return offset == outside ? zeros : map + offset; });
+          T* const row = stack[0] + tile * channels;
+          simd::for_packs<T>(channels, [&pixels, row, step]<class P>(P, std::size_t c) {
+            transform_square<Transform>(
+                [&](std::size_t i, std::size_t j) { return P::load(pixels[i * Transform::from + j] + c); },
+                [&](std::size_t i, std::size_t j, P value) { value.store(row + (i * input_side + j) * step + c); });
+          });
+        }
       });
-    }
-  });
 }
 
 /// Turns the rows of a stack into `count` tiles of the output.
@@ -128,7 +130,8 @@ std::shared_ptr<T> transform_filter(Workspace<T>& space, std::size_t depth, std:
     const std::size_t tap_step = size + cache_line / sizeof(T);
     T* const packed = space.rows(worker, taps * tap_step);
     for (std::size_t tap = 0; tap < taps; ++tap)
-      pack_tap(tap, panel * width, simd::Panels<T>{packed + tap * tap_step, depth, std::min(width, cols - panel * width)});
+      pack_tap(tap, panel * width,
+               simd::Panels<T>{packed + tap * tap_step, depth, std::min(width, cols - panel * width)});
     T* const target = stack[0] + panel * size;
     using P = simd::FullPack<T>;
     for (std::size_t at = 0; at < size; at += simd::lanes<T>) {
@@ -171,7 +174,8 @@ void forward(Workspace<T>& space, const Convolution& shapes, const T* input, con
     const std::size_t count = std::min(block, tiles - first);
     transform_tiles<InputTransform>(space, shapes.input, input, first, count, factors);
     space.cpu().for_each(products, [&](std::size_t position, std::size_t) {
-      simd::multiply<T>({factors[position], count, depth}, {weights[position], depth, cols}, {results[position], count, cols});
+      simd::multiply<T>({factors[position], count, depth}, {weights[position], depth, cols},
+                        {results[position], count, cols});
     });
     restore_tiles(space.cpu(), shapes.output, results, first, count, epilogue, output);
   }
@@ -182,10 +186,12 @@ template <class T>
 void input_gradient(Workspace<T>& space, const Convolution& shapes, const T* output_gradient, const T* weights,
                     bool accumulate, T* gradient) {
   const auto filter = transform_filter(
-      space, shapes.output.channels, shapes.input.channels, [&](std::size_t tap, std::size_t col, simd::Panels<T> panel) {
+      space, shapes.output.channels, shapes.input.channels,
+      [&](std::size_t tap, std::size_t col, simd::Panels<T> panel) {
         simd::pack(simd::columns(tap_weights(shapes, weights, taps - 1 - tap), col, panel.cols), panel);
       });
-  forward(space, {shapes.output, shapes.input, shapes.window}, output_gradient, filter, {.accumulate = accumulate}, gradient);
+  forward(space, {shapes.output, shapes.input, shapes.window}, output_gradient, filter, {.accumulate = accumulate},
+          gradient);
 }
 
 /// Adds to `gradient`.
