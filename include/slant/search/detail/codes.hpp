@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "slant/core/cpu.hpp"
+#include "slant/core/matrix.hpp"
+#include "slant/core/random_access.hpp"
+#include "slant/search/detail/beam.hpp"
+#include "slant/simd/distance_codes.hpp"
+
+namespace slant::search::detail {
+
+/// An 8-bit copy of every vector: its difference from a common centre, at a scale of its own, followed by a
+/// CodeSummary. The summary's error tells the walk when a code is too coarse, so no data can mislead it.
+/// The codes are a function of the vectors alone, and so are not stored.
+class Codes {
+ public:
+  Codes() = default;
+  Codes(std::size_t dims, bool centred)
+      : centre_(dims),
+        code_size_(round_up(dims, simd::code_block)),
+        stride_(code_size_ + simd::code_block),
+        centred_(centred) {}
+
+  [[nodiscard]] std::size_t code_size() const { return code_size_; }
+  [[nodiscard]] std::size_t stride() const { return stride_; }
+  [[nodiscard]] const std::int8_t* operator[](Node node) const { return records_.data() + node * stride_; }
+  [[nodiscard]] simd::CodeSummary summary(const std::int8_t* record) const {
+    simd::CodeSummary result;
+    std::memcpy(&result, record + code_size_, sizeof result);
+    return result;
+  }
+
+  void encode(std::span<const float> row, std::vector<float>& scratch, std::int8_t* record) const {
+    scratch.resize(code_size_);
+    std::ranges::transform(row, centre_, scratch.begin(), std::minus{});
+    std::fill(scratch.data() + row.size(), scratch.data() + code_size_, 0.0F);
+    simd::CodeSummary result = simd::encode(scratch.data(), code_size_, record);
+    result.error += 5e-4F * std::sqrt(result.squared_length);  // Covers rounding when distances are estimated.
+    std::memcpy(record + code_size_, &result, sizeof result);
+  }
+
+  /// Encodes the rows that are new. Each time their number doubles, the centre moves and all are encoded again.
+  void update(const Cpu& cpu, MatrixView<const float> rows) {
+    std::size_t done = records_.size() / stride_;
+    if (centred_ && std::bit_floor(rows.rows()) != std::bit_floor(done)) {
+      fit_centre(rows.slice(0, std::bit_floor(rows.rows())));
+      done = 0;
+    }
+    records_.resize(rows.rows() * stride_);
+    cpu.for_parts(rows.rows() - done, 256, [&](std::size_t begin, std::size_t end, std::size_t /*part*/) {
+      std::vector<float> scratch;
+      for (std::size_t i = done + begin; i < done + end; ++i) encode(rows.row(i), scratch, &records_[i * stride_]);
+    });
+  }
+
+ private:
+  /// The median of a sample: a few huge rows would drag a mean away from all the others.
+  void fit_centre(MatrixView<const float> rows) {
+    std::vector<float> sample(std::min<std::size_t>(rows.rows(), 127));
+    const auto middle = sample.begin() + std::ssize(sample) / 2;
+    for (std::size_t dim = 0; dim < rows.cols(); ++dim) {
+      for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = rows(i * rows.rows() / sample.size(), dim);
+      std::ranges::nth_element(sample, middle);
+      centre_[dim] = *middle;
+    }
+  }
+
+  HugeVector<std::int8_t> records_;
+  std::vector<float> centre_;
+  std::size_t code_size_ = 0;
+  std::size_t stride_ = 1;
+  bool centred_ = false;
+};
+
+}  // namespace slant::search::detail

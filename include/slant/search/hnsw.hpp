@@ -1,0 +1,218 @@
+#pragma once
+
+// Approximate nearest neighbours by Hierarchical Navigable Small World graphs (Malkov and Yashunin, 2016).
+// This header also brings the metrics and exact search.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <ostream>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "slant/core/binary.hpp"
+#include "slant/core/cpu.hpp"
+#include "slant/core/matrix.hpp"
+#include "slant/core/progress.hpp"
+#include "slant/core/random.hpp"
+#include "slant/search/detail/linker.hpp"
+#include "slant/search/detail/ranking.hpp"
+#include "slant/search/detail/space.hpp"
+#include "slant/search/exact.hpp"
+
+namespace slant::search {
+
+struct HnswOptions {
+  std::uint32_t degree = 16;       ///< M: links a node has at most on upper levels; twice that on the base level.
+  std::uint32_t build_beam = 200;  ///< efConstruction.
+  std::uint64_t seed = 0;
+  bool operator==(const HnswOptions&) const = default;
+};
+
+struct SearchOptions {
+  std::size_t beam = 64;  ///< ef: wider is slower and misses less. A beam below k acts as k.
+};
+
+/// Const calls may run concurrently; `add` needs exclusive access.
+template <class T = float, Metric<T> M = Cosine>
+class Hnsw {
+  using Space = detail::Space<T, M>;
+
+ public:
+  static constexpr std::size_t max_dims = 65'536;
+  static constexpr std::size_t max_degree = 1024;
+  static constexpr std::size_t max_items = (std::size_t{1} << 31U) - 1;
+
+  /// Memory that one thread can reuse from query to query.
+  class alignas(cache_line) Scratch {
+    friend Hnsw;
+    detail::WalkScratch walk_;
+    Space::QueryBuffers query_;
+    detail::Nearest nearest_;
+  };
+
+  explicit Hnsw(std::size_t dims, HnswOptions options = {}, M metric = {})
+      : options_(checked<InvalidArgument>(options, dims)), space_(dims, std::move(metric)), graph_(options.degree) {}
+
+  [[nodiscard]] std::size_t size() const { return items_.size(); }
+  [[nodiscard]] std::size_t dims() const { return space_.dims(); }
+  [[nodiscard]] const HnswOptions& options() const { return options_; }
+
+  /// Adds rows under `ids`; without ids, an item's id is the number of items added before it.
+  /// If the metric cannot use a row, throws DataError naming it and adds nothing. If `progress` or the metric throws,
+  /// the rows stay, and searches are exact until a later call, even with no rows, finishes linking them.
+  void add(const Cpu& cpu, MatrixView<const T> rows, std::span<const Id> ids = {},
+           const ProgressCallback& progress = {}) {
+    require(ids.empty() || ids.size() == rows.rows(), ids.size(), " ids were given for ", rows.rows(), " rows");
+    require(rows.rows() <= max_items - size(), "an index holds at most ", max_items, " items");
+    check_rows(rows, "row");
+    store(rows, ids);
+    space_.encode(cpu);
+    graph_.grow(space_.size(), Random(options_.seed).stream("levels"));
+    detail::Linker<Space> linker(cpu, graph_, space_, std::min<std::size_t>(options_.build_beam, graph_.size()));
+    for (const std::size_t first = linked_; linked_ < graph_.size();) {
+      const std::size_t end = std::min(graph_.size(), linked_ + 1024 * cpu.threads());
+      linker.link(linked_, end);
+      linked_ = end;
+      report(progress, {"indexing vectors", end - first, graph_.size() - first});
+    }
+  }
+
+  /// The k nearest items that `keep` allows, nearest first, with exact distances. Fewer only if fewer exist.
+  /// The result lives in `scratch` until its next use.
+  template <Filter Keep = KeepAll>
+  [[nodiscard]] std::span<const Neighbor> search(std::span<const T> query, std::size_t k, Scratch& scratch,
+                                                 SearchOptions options = {}, const Keep& keep = {}) const {
+    check_rows({query.data(), 1, query.size()}, "query");
+    return search_checked(query, k, scratch, options, keep);
+  }
+
+  template <Filter Keep = KeepAll>
+  [[nodiscard]] std::vector<Neighbor> search(std::span<const T> query, std::size_t k, SearchOptions options = {},
+                                             const Keep& keep = {}) const {
+    Scratch scratch;
+    const auto found = search(query, k, scratch, options, keep);
+    return {found.begin(), found.end()};
+  }
+
+  /// Searches for each row of `queries`. The result does not depend on the threads.
+  template <Filter Keep = KeepAll>
+  [[nodiscard]] NeighborTable search(const Cpu& cpu, MatrixView<const T> queries, std::size_t k,
+                                     SearchOptions options = {}, const Keep& keep = {}) const {
+    check_rows(queries, "query");
+    NeighborTable table(queries.rows(), std::min(k, size()));
+    std::vector<Scratch> scratch(cpu.threads());
+    cpu.for_each(queries.rows(), [&](std::size_t query, std::size_t worker) {
+      table.set(query, search_checked(queries.row(query), k, scratch[worker], options, keep));
+    });
+    return table;
+  }
+
+  void save(std::ostream& stream) const {
+    require(linked_ == graph_.size(), "an add was interrupted; finish it with another add before saving");
+    BinaryWriter out(stream, format);
+    out.array(kind());
+    out.value(static_cast<std::uint32_t>(dims()));
+    out.value(options_.degree);
+    out.value(options_.build_beam);
+    out.value(options_.seed);
+    out.array(space_.values());
+    graph_.save(out);
+    items_.save(out);
+    out.finish();
+  }
+
+  /// Copies what `save` wrote. Throws DataError if it is damaged, or was saved with another type or metric.
+  [[nodiscard]] static Hnsw load(const Cpu& cpu, std::span<const std::byte> bytes, M metric = {}) {
+    BinaryReader in(bytes, format);
+    const auto stored_kind = in.array<std::string>();
+    require<DataError>(stored_kind == kind(), "the HNSW index is for ", stored_kind.substr(0, 64), ", not ", kind());
+    const std::size_t dims = in.value<std::uint32_t>();
+    const HnswOptions options{in.value<std::uint32_t>(), in.value<std::uint32_t>(), in.value<std::uint64_t>()};
+    checked<DataError>(options, dims);
+    Hnsw index(options, Space(dims, std::move(metric), in.array<HugeVector<T>>()));
+    index.graph_.load(in);
+    index.linked_ = index.graph_.size();
+    in.expect(index.linked_ <= max_items && index.space_.values().size() == index.linked_ * dims,
+              "its vectors and its graph differ in number");
+    index.items_ = detail::Items::load(in, index.linked_);
+    in.finish();
+    index.check_rows({index.space_.values(), dims}, "stored vector");
+    index.space_.encode(cpu);
+    return index;
+  }
+
+ private:
+  static constexpr BinaryFormat format{"HNSW index", "SLANTNSW", 1};
+
+  Hnsw(HnswOptions options, Space space) : options_(options), space_(std::move(space)), graph_(options.degree) {}
+
+  template <class Exception>
+  static HnswOptions checked(HnswOptions options, std::size_t dims) {
+    require<Exception>(dims >= 1 && dims <= max_dims, "dims must be from 1 to ", max_dims, ", not ", dims);
+    require<Exception>(options.degree >= 2 && options.degree <= max_degree, "degree must be from 2 to ", max_degree,
+                       ", not ", options.degree);
+    require<Exception>(options.build_beam >= 1, "build_beam must be at least 1");
+    return options;
+  }
+
+  /// The element type and metric, as stored: "float32 cosine".
+  static std::string kind() {
+    const char* integer = std::is_signed_v<T> ? "int" : "uint";
+    return message(std::floating_point<T> ? "float" : integer, 8 * sizeof(T), " ", detail::metric_name<M>());
+  }
+
+  void check_rows(MatrixView<const T> rows, std::string_view role) const {
+    require(rows.rows() == 0 || rows.cols() == dims(), "the index has ", dims(), " dimensions and the ", role, " has ",
+            rows.cols());
+    for (std::size_t i = 0; i < rows.rows(); ++i) detail::check_row<M>(rows.row(i), role, i);
+  }
+
+  /// Nodes are made in a random order, because sorted input builds a worse graph.
+  void store(MatrixView<const T> rows, std::span<const Id> ids) {
+    std::vector<detail::Node> order(rows.rows()), nodes(rows.rows());
+    std::iota(order.begin(), order.end(), 0);
+    Random(options_.seed).stream("order").stream(size()).shuffle(order);
+    space_.reserve(space_.size() + rows.rows());
+    copies_.reserve(space_, rows.rows());
+    std::vector<T> prepared(dims());
+    for (const std::size_t row : order) {
+      detail::prepare_row<M>(rows.row(row), std::span(prepared));
+      nodes[row] = copies_.intern(space_, std::span<const T>(prepared));
+    }
+    for (std::size_t row = 0; row < rows.rows(); ++row)
+      items_.append(ids.empty() ? size() : ids[row], nodes[row], space_.size());
+  }
+
+  template <class Keep>
+  std::span<const Neighbor> search_checked(std::span<const T> query, std::size_t k, Scratch& scratch,
+                                           SearchOptions options, const Keep& keep) const {
+    k = std::min(k, size());
+    if (k == 0) return {};
+    const auto probe = space_.probe(query, scratch.query_);
+    detail::Ranking<Space, Keep> ranking(space_, items_, probe, keep, scratch.nearest_);
+    const std::size_t width = std::max(options.beam, k);
+    if (width < linked_ && linked_ == graph_.size()) {
+      detail::Exploration plan{.width = width, .restart_below = linked_};
+      // A walk that a strict filter sends over much of the graph is slower than a scan of what the filter keeps.
+      if constexpr (!std::same_as<Keep, KeepAll>) plan.budget = linked_ / 8 + width * graph_.capacity(0);
+      detail::Walk<Space> walk(graph_, space_, probe, scratch.walk_);
+      const auto wanted = [&](detail::Node node) { return ranking.wanted(node); };
+      ranking.rank(walk.explore(walk.descend(graph_.entry(), 0), plan, wanted), k);
+      if (scratch.nearest_.full()) return ranking.result();
+    }
+    ranking.rank_all(k);
+    return ranking.result();
+  }
+
+  HnswOptions options_;
+  Space space_;
+  detail::Graph graph_;
+  detail::Items items_;
+  detail::CopyFinder copies_;
+  std::size_t linked_ = 0;
+};
+
+}  // namespace slant::search
