@@ -6,6 +6,10 @@
 #if !defined(HWY_DISABLE_PCLMUL_AES) && !(defined(__AES__) && defined(__PCLMUL__))
 #define HWY_DISABLE_PCLMUL_AES
 #endif
+// Highway 1.0.3 does not compile for Ice Lake, Zen 4 or later unless their target is asked for.
+#if !defined(HWY_WANT_AVX3_DL) && defined(__AVX512VNNI__)
+#define HWY_WANT_AVX3_DL
+#endif
 // Register tiles are arrays of vectors, which SVE's sizeless types cannot form.
 #if !defined(HWY_DISABLED_TARGETS) && defined(__ARM_FEATURE_SVE)
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
