@@ -20,3 +20,10 @@ foreach(source IN LISTS all_sources)
   endif()
   target_sources(${folder}_tests PRIVATE ${source})
 endforeach()
+
+# These drive the built program, so optimising them would only slow the build.
+add_dependencies(command_tests slant)
+target_compile_definitions(command_tests PRIVATE SLANT_PROGRAM="$<TARGET_FILE:slant>")
+target_compile_options(command_tests PRIVATE -O0)
+
+add_subdirectory(headers)

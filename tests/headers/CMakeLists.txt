@@ -1,0 +1,29 @@
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
+
+# Each header is included twice, which also tests its guard.
+foreach(header IN LISTS headers)
+  set(text "#include <${header}>\n#include <${header}>\n")
+  file(CONFIGURE OUTPUT ${header}.cpp CONTENT "${text}")
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
+  string(APPEND all_text "${text}")
+endforeach()
+file(CONFIGURE OUTPUT all.cpp CONTENT "${all_text}")
+file(CONFIGURE OUTPUT main.cpp CONTENT "int main() {}\n")
+
+# This takes minutes, so it is built only on request: ./run headers
+add_library(headers_alone OBJECT EXCLUDE_FROM_ALL ${sources})
+
+# One object with every header is linked twice, so that a definition which lacks `inline` clashes with itself.
+add_library(headers_together OBJECT ${CMAKE_CURRENT_BINARY_DIR}/all.cpp)
+add_executable(headers_linked_twice ${CMAKE_CURRENT_BINARY_DIR}/main.cpp $<TARGET_OBJECTS:headers_together>)
+target_link_options(headers_linked_twice PRIVATE $<TARGET_OBJECTS:headers_together>)
+add_test(NAME headers_linked_twice COMMAND headers_linked_twice)
+
+foreach(target headers_alone headers_together headers_linked_twice)
+  target_link_libraries(${target} PRIVATE slant::pipelines)
+  target_compile_options(${target} PRIVATE -O0)
+  slant_configure_program(${target})
+endforeach()
+
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/include/slant
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
