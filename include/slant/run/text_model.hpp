@@ -1,0 +1,100 @@
+#pragma once
+
+// From raw texts to a Doc2Vec model, and from raw texts to vectors.
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "slant/embed/doc2vec.hpp"
+#include "slant/io/scratch_array.hpp"
+#include "slant/run/context.hpp"
+#include "slant/text/words.hpp"
+
+namespace slant::run {
+
+/// Collects texts one at a time, as word ids on disk, and trains Doc2Vec on them.
+class TextTrainer {
+ public:
+  /// The ids take 4 bytes a word in a nameless file in `scratch_folder`.
+  TextTrainer(const embed::Doc2VecOptions& options, const std::filesystem::path& scratch_folder)
+      : options_(options), tokens_(scratch_folder) {
+    options.validate();
+  }
+
+  /// Returns the text's number of words.
+  std::size_t add(std::string_view text) {
+    require(!corpus_, "a text was added after training");
+    ids_.clear();
+    text::for_each_word(text, [&](const text::Word& word) { ids_.push_back(all_words_.add(word.folded)); });
+    tokens_.append(ids_);
+    ends_.push_back(tokens_.size());
+    return ids_.size();
+  }
+
+  /// Call it once. The seed is the context's.
+  [[nodiscard]] embed::Doc2Vec train(const Context& context) {
+    require(!corpus_, "the texts were already trained on");
+    embed::Vocabulary vocabulary = embed::training_vocabulary(options_, all_words_);
+    if (vocabulary.total() * 2 < all_words_.total())
+      context.warn(message("min_count ", options_.min_count, " leaves Doc2Vec only ",
+                           100 * vocabulary.total() / all_words_.total(), "% of the text; lower it or add texts"));
+    corpus_ = embed::renumber(std::exchange(all_words_, {}), vocabulary, tokens_.map(), ends_);
+    options_.seed = context.seed;
+    return embed::train_doc2vec(context.cpu, options_, std::move(vocabulary), *corpus_, context.progress).model;
+  }
+
+  /// The texts in the trained model's ids.
+  [[nodiscard]] const embed::Corpus& corpus() const {
+    if (!corpus_) throw InvalidArgument("the texts have no ids before training");
+    return *corpus_;
+  }
+
+ private:
+  embed::Doc2VecOptions options_;
+  embed::Vocabulary all_words_;
+  io::ScratchArray<embed::WordId> tokens_;
+  std::vector<std::size_t> ends_;
+  std::vector<embed::WordId> ids_;
+  std::optional<embed::Corpus> corpus_;
+};
+
+/// The ids of the words of a text that the vocabulary has.
+[[nodiscard]] inline std::vector<embed::WordId> known_words(const embed::Vocabulary& vocabulary,
+                                                            std::string_view text) {
+  std::vector<embed::WordId> ids;
+  text::for_each_word(text, [&](const text::Word& word) {
+    if (const auto id = vocabulary.find(word.folded)) ids.push_back(*id);
+  });
+  return ids;
+}
+
+struct TextVectors {
+  Matrix<float> vectors;
+  /// For each text. At 0 its vector is zero.
+  std::vector<std::size_t> known_words;
+
+  [[nodiscard]] std::size_t without_words() const {
+    return static_cast<std::size_t>(std::ranges::count(known_words, 0));
+  }
+};
+
+/// A row for each text, which depends on the model and that text alone.
+[[nodiscard]] inline TextVectors infer_texts(const Context& context, const embed::Doc2Vec& model,
+                                             std::span<const std::string_view> texts) {
+  TextVectors result{Matrix<float>(texts.size(), model.dimensions()), std::vector<std::size_t>(texts.size())};
+  std::vector inferrers(std::min(context.cpu.threads(), texts.size()), embed::Doc2VecInferrer(model));
+  context.cpu.for_each(texts.size(), [&](std::size_t i, std::size_t worker) {
+    if (worker == 0) report(context.progress, {"Inferring text vectors", i, texts.size()});
+    result.known_words[i] =
+        inferrers[worker].infer(known_words(model.vocabulary(), texts[i]), result.vectors.row(i)).tokens;
+  });
+  report(context.progress, {"Inferring text vectors", texts.size(), texts.size()});
+  return result;
+}
+
+}  // namespace slant::run
