@@ -46,13 +46,12 @@ class ResultGuard : private std::streambuf {
   ResultGuard& operator=(const ResultGuard&) = delete;
   ~ResultGuard() override { std::cout.tie(previous_); }
 
- protected:
+ private:
   int sync() override {
     console_->clear();
     return 0;
   }
 
- private:
   Console* console_;
   std::ostream stream_{this};
   std::ostream* previous_;

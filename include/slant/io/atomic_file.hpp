@@ -43,14 +43,13 @@ class AtomicFile : private std::streambuf {
     committed_ = true;
   }
 
- protected:
+ private:
   int_type overflow(int_type next) override {
     drain();
     if (next != traits_type::eof()) sputc(traits_type::to_char_type(next));
     return traits_type::not_eof(next);
   }
 
- private:
   void drain() {
     for (const char* next = pbase(); next < pptr();) {
       const auto count = ::write(descriptor_, next, static_cast<std::size_t>(pptr() - next));

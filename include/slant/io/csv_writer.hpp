@@ -17,7 +17,7 @@ namespace slant::io {
 /// Leading apostrophes are looked past, so that a reader can always tell the added one from the text's own.
 [[nodiscard]] inline bool needs_formula_guard(std::string_view text) {
   const std::size_t first = text.find_first_not_of("' ");
-  if (first == std::string_view::npos || std::string_view("=+-@\t\r").find(text[first]) == std::string_view::npos)
+  if (first == std::string_view::npos || std::string_view("=+-@\t\r\n").find(text[first]) == std::string_view::npos)
     return false;
   const bool negative_number =
       text.size() > 1 && text[0] == '-' && text.find_first_not_of("0123456789.", 1) == std::string_view::npos;

@@ -8,13 +8,15 @@
 #include <vector>
 
 #include "slant/io/records.hpp"
+#include "slant/text/case_fold.hpp"
 
 namespace slant::io {
 
-/// One spelling for each label: lower case, with `L`, `R`, `C` and `centre` as `left`, `right` and `center`.
-/// The usual words for a missing value give no label.
+/// One spelling for each label: lower case and with no full stop, with `L`, `R`, `C` and `centre` as `left`,
+/// `right` and `center`. The usual words for a missing value give no label.
 [[nodiscard]] inline std::string canonical_label(std::string_view written) {
-  std::string label = ascii::lower(detail::trim_field(written));
+  std::string label = text::case_folded(detail::trim_field(written));
+  if (label.ends_with('.')) label.pop_back();
   if (label == "l") return "left";
   if (label == "r") return "right";
   if (label == "c" || label == "centre") return "center";
@@ -30,12 +32,12 @@ struct Outlet {
   std::string url{};
 };
 
-/// Outlets in the file's order, found by name in any ASCII case.
+/// Outlets in the file's order, found by name in any case.
 class OutletTable {
  public:
   /// False, and nothing changes, if the name is taken.
   bool add(Outlet outlet) {
-    const bool added = positions_.try_emplace(ascii::lower(outlet.name), outlets_.size()).second;
+    const bool added = positions_.try_emplace(text::case_folded(outlet.name), outlets_.size()).second;
     if (added) outlets_.push_back(std::move(outlet));
     return added;
   }
@@ -43,7 +45,7 @@ class OutletTable {
   [[nodiscard]] const std::vector<Outlet>& outlets() const { return outlets_; }
 
   [[nodiscard]] const Outlet* find(std::string_view name) const {
-    const auto found = positions_.find(ascii::lower(name));
+    const auto found = positions_.find(text::case_folded(name));
     return found == positions_.end() ? nullptr : &outlets_[found->second];
   }
 

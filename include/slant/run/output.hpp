@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "slant/core/version.hpp"
@@ -51,8 +52,7 @@ class Output {
       : warning_(context.warning), folder_(std::move(folder)), command_(std::move(command)) {
     require(!folder_.empty(), "the output folder has no name");
     io::create_folder(folder_);
-    skipped_file_.emplace(folder_ / skipped_name);
-    io::CsvWriter(skipped_file_->stream()).row("file", "record", "reason");
+    const io::AtomicFile trial(folder_ / summary_name);
     options_["seed"] = context.seed;
     options_["threads"] = context.cpu.threads();
   }
@@ -118,9 +118,13 @@ class Output {
   /// Adds a row to `skipped.csv`.
   void skip(std::string_view file, std::size_t record, std::string_view reason) {
     const std::scoped_lock lock(skip_mutex_);
-    if (!skipped_file_) throw InvalidArgument("a record was skipped after the run had finished");
+    require(!closed_, "a record was skipped after the run had finished");
+    if (!skipped_file_) {
+      io::CsvWriter(skipped_file_.emplace(folder_ / skipped_name).stream()).row("file", "record", "reason");
+      first_skip_ = message(file, ", record ", record, ": ", reason);
+    }
     io::CsvWriter(skipped_file_->stream()).row(file, record, reason);
-    if (skipped_++ == 0) first_skip_ = message(file, ", record ", record, ": ", reason);
+    ++skipped_;
   }
   /// `skip`, as readers take it.
   [[nodiscard]] io::SkipCallback on_skip() {
@@ -174,13 +178,14 @@ class Output {
   }
 
   void close_skipped() {
-    if (!skipped_file_) return;
-    if (skipped_ == 0)
+    if (std::exchange(closed_, true)) return;
+    remove(summary_name);
+    if (!skipped_file_) {
       remove(skipped_name);
-    else
-      skipped_file_->commit();
-    skipped_file_.reset();
-    if (skipped_ > 0 && warning_)
+      return;
+    }
+    skipped_file_->commit();
+    if (warning_)
       warning_(message("skipped ", skipped_, skipped_ == 1 ? " record" : " records", ", listed in ",
                        (folder_ / skipped_name).string(), " (first: ", first_skip_, ")"));
   }
@@ -211,6 +216,7 @@ class Output {
   std::optional<io::AtomicFile> skipped_file_;
   std::size_t skipped_ = 0;
   std::string first_skip_;
+  bool closed_ = false;
 };
 
 }  // namespace slant::run

@@ -72,7 +72,9 @@ inline std::optional<ParsedDate> parse_unix_time(std::string_view text) {
   if (digits.size() == 5) return ParsedDate{.problem = "it may be a spreadsheet's day number; save it as YYYY-MM-DD"};
   if (digits.size() < 9 || digits.size() > 19 || digits.size() % 3 == 2) return {};
   const std::size_t whole = digits.size() % 3 == 0 ? 9 : 10;
-  return ParsedDate{.date = Date{.seconds = to_integer(digits.substr(0, whole)), .has_time = true}};
+  const std::int64_t seconds = to_integer(digits.substr(0, whole));
+  // pandas writes a plain day to JSON as the Unix time of its midnight.
+  return ParsedDate{.date = Date{.seconds = seconds, .has_time = seconds % seconds_per_day != 0}};
 }
 
 struct DateDigits {

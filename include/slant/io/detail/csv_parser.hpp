@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <simdjson.h>
@@ -50,11 +51,12 @@ class CsvParser : public RecordParser {
         record.problem = "a quoted cell is not closed, or a quote mark inside it is not doubled";
         return true;
       }
+      const std::string_view written = text_.bytes().substr(0, length);
       consume(length);
-      if (used_cells() > 0) break;
+      if (used_cells() == 0) continue;
+      take_fields(written, record);
+      return true;
     }
-    take_fields(record);
-    return true;
   }
 
   [[nodiscard]] bool has(std::size_t field) const override { return columns_[field].has_value(); }
@@ -64,11 +66,11 @@ class CsvParser : public RecordParser {
     CsvDialect dialect{};
     std::vector<std::string> names{};
     std::size_t number = 0, end = 0;
-    std::size_t wanted = 0;
+    std::pair<std::size_t, std::size_t> wanted{};  // How many required names it has, and then optional ones.
     bool quoted = false;
   };
 
-  /// The first row with the most required names; failing any, the first row, to show in the message.
+  /// The first row with the most wanted names; failing any, the first row, to show in the message.
   Header find_header() {
     constexpr std::size_t max_rows = 50;
     Header best;
@@ -82,7 +84,8 @@ class CsvParser : public RecordParser {
         offset = status == CsvRows::Status::row ? offset + length : CsvRows::line_end(text_, offset, offset + length);
         if (status != CsvRows::Status::row || used_cells() == 0) continue;
         Header header = describe_row({.dialect = {separator, padded}, .number = number, .end = offset});
-        const bool wider = best.wanted == 0 && number == best.number && header.names.size() > best.names.size();
+        header.quoted = line.starts_with('"') && ascii::trim(line).ends_with('"');
+        const bool wider = best.wanted.first == 0 && number == best.number && header.names.size() > best.names.size();
         if (best.names.empty() || header.wanted > best.wanted || wider) best = std::move(header);
       }
     }
@@ -92,13 +95,11 @@ class CsvParser : public RecordParser {
 
   [[nodiscard]] Header describe_row(Header header) const {
     std::vector<bool> found(request_->names.size() + 1);
-    header.quoted = true;
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
+    for (std::size_t i = 0; i < rows_.size(); ++i)
       found[request_->find(header.names.emplace_back(rows_.cell(i)))] = true;
-      header.quoted = header.quoted && rows_.quoted(i);
-    }
     const std::size_t deciding = request_->required > 0 ? request_->required : request_->names.size();
-    for (std::size_t field = 0; field < deciding; ++field) header.wanted += found[field] ? 1 : 0;
+    for (std::size_t field = 0; field < request_->names.size(); ++field)
+      (field < deciding ? header.wanted.first : header.wanted.second) += found[field] ? 1 : 0;
     return header;
   }
 
@@ -121,7 +122,7 @@ class CsvParser : public RecordParser {
     return count;
   }
 
-  void take_fields(RawRecord& record) const {
+  void take_fields(std::string_view written, RawRecord& record) const {
     if (used_cells() > width_) {
       record.problem = message("the row has ", used_cells(), " cells but the header has ", width_,
                                "; text with a separator in it needs quote marks");
@@ -135,7 +136,8 @@ class CsvParser : public RecordParser {
       if (!simdjson::validate_utf8(cell.data(), cell.size())) record.problem = not_utf8;
       repeats_header = repeats_header && request_->find(cell) == field;
       // R quotes all text, and writes a bare NA for a missing value.
-      if (!quotes_all_text_ || rows_.quoted(column) || cell != "NA") record.values[field] = without_formula_guard(cell);
+      const bool missing = quotes_all_text_ && cell == "NA" && written.find("\"NA\"") == std::string_view::npos;
+      if (!missing) record.values[field] = without_formula_guard(cell);
     }
     if (repeats_header && used_cells() == width_) record.problem = "the row repeats the header";
   }

@@ -75,18 +75,13 @@ class CsvRows {
     return {Status::row, at - offset};
   }
 
-  [[nodiscard]] std::size_t size() const { return cells_.size(); }
+  [[nodiscard]] std::size_t size() const { return cell_ends_.size(); }
   [[nodiscard]] std::string_view cell(std::size_t i) const {
-    const std::size_t begin = i == 0 ? 0 : cells_[i - 1].end;
-    return std::string_view(content_).substr(begin, cells_[i].end - begin);
+    const std::size_t begin = i == 0 ? 0 : cell_ends_[i - 1];
+    return std::string_view(content_).substr(begin, cell_ends_[i] - begin);
   }
-  [[nodiscard]] bool quoted(std::size_t i) const { return cells_[i].quoted; }
 
  private:
-  struct Cell {
-    std::uint32_t end;
-    bool quoted;
-  };
   static constexpr unsigned char lenient = CSV_REPALL_NL, strict = lenient | CSV_STRICT | CSV_STRICT_FINI;
 
   void reset() {
@@ -94,7 +89,7 @@ class CsvRows {
     csv_fini(&parser_, nullptr, nullptr, nullptr);
     csv_set_opts(&parser_, strict);
     content_.clear();
-    cells_.clear();
+    cell_ends_.clear();
     complete_ = false;
   }
 
@@ -115,7 +110,7 @@ class CsvRows {
     auto& rows = *static_cast<CsvRows*>(self);
     try {
       rows.content_.append(static_cast<const char*>(text), size);
-      rows.cells_.push_back({static_cast<std::uint32_t>(rows.content_.size()), rows.parser_.quoted != 0});
+      rows.cell_ends_.push_back(static_cast<std::uint32_t>(rows.content_.size()));
     } catch (const std::bad_alloc&) {  // It must not pass through C.
       rows.out_of_memory_ = true;
     }
@@ -124,7 +119,7 @@ class CsvRows {
 
   csv_parser parser_{};
   std::string content_;
-  std::vector<Cell> cells_;
+  std::vector<std::uint32_t> cell_ends_;
   bool complete_ = false, out_of_memory_ = false;
 };
 

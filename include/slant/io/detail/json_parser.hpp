@@ -35,13 +35,15 @@ class JsonStrings {
   bool inside_ = false, escaped_ = false;
 };
 
-/// Python writes a missing number as NaN, which is not JSON.
-inline std::string with_nan_as_null(std::string_view text) {
+/// Python writes NaN and Infinity, which are not JSON.
+inline std::string with_non_finite_as_null(std::string_view text) {
   std::string result;
   JsonStrings strings;
   for (const char c : text) {
     result += c;
-    if (strings.outside(c) && result.ends_with("NaN")) result.replace(result.size() - 3, 3, "null");
+    if (!strings.outside(c)) continue;
+    for (const std::string_view word : {"NaN", "-Infinity", "Infinity"})
+      if (result.ends_with(word)) result.replace(result.size() - word.size(), word.size(), "null");
   }
   return result;
 }
@@ -144,8 +146,7 @@ class JsonParser : public RecordParser {
   void parse(std::string_view text, RawRecord& record) {
     simdjson::dom::element root;
     simdjson::error_code error = parser_.parse(text.data(), text.size(), false).get(root);
-    if (error != simdjson::SUCCESS && text.find("NaN") != std::string_view::npos)
-      error = parser_.parse(with_nan_as_null(text)).get(root);
+    if (error != simdjson::SUCCESS) error = parser_.parse(with_non_finite_as_null(text)).get(root);
     simdjson::dom::object object;
     if (error == simdjson::UTF8_ERROR)
       record.problem = not_utf8;
