@@ -1,0 +1,114 @@
+#pragma once
+
+// Doc2Vec models as files: our own in safetensors, and word vectors in word2vec's text format.
+
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <filesystem>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slant/embed/doc2vec_model.hpp"
+#include "slant/io/safetensors.hpp"
+#include "slant/run/output.hpp"
+
+namespace slant::run {
+
+inline constexpr std::string_view text_model_name = "doc2vec.safetensors";
+
+namespace detail {
+
+inline constexpr std::string_view text_model_format = "slant-doc2vec", text_model_version = "1";
+
+/// In the shortest form that reads back exactly.
+template <class Number>
+[[nodiscard]] std::string exact_text(Number number) {
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr};
+}
+
+[[nodiscard]] inline std::vector<float> without_padding(const embed::VectorTable& table) {
+  const MatrixView<const float> rows = table.view();
+  std::vector<float> values(rows.rows() * rows.cols());
+  for (std::size_t i = 0; i < rows.rows(); ++i) std::ranges::copy(rows.row(i), &values[i * rows.cols()]);
+  return values;
+}
+
+[[nodiscard]] inline embed::Doc2Vec read_text_model(const io::Safetensors& file) {
+  const auto entry = [&](const std::string& key) {
+    const auto found = file.metadata().find(key);
+    return found == file.metadata().end() ? std::string_view() : found->second;
+  };
+  require<DataError>(entry("format") == text_model_format, "it was not written by 'slant text train'");
+  require<DataError>(entry("format_version") == text_model_version, "it has format version ", entry("format_version"),
+                     ", and this Slant reads version ", text_model_version);
+  embed::Doc2VecOptions options;
+  embed::for_each_option(options, [&](const char* name, auto& value) {
+    const std::string_view text = entry(name);
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    require<DataError>(error == std::errc{} && end == text.data() + text.size(), "its ", name, " is not a number");
+  });
+  options.validate();
+  const auto table = [&](std::string_view name) {
+    const std::vector<float> values = file.read<float>(name);
+    return embed::VectorTable(MatrixView<const float>(values, options.dimensions));
+  };
+  return {options,
+          embed::Vocabulary::from_joined(io::as_text(file.at("words").bytes), file.read<std::uint64_t>("word_counts")),
+          table("word_vectors"), table("node_vectors")};
+}
+
+}  // namespace detail
+
+/// Writes `doc2vec.safetensors`.
+inline void save_text_model(Output& output, const embed::Doc2Vec& model) {
+  io::SafetensorsWriter file;
+  file.metadata("format", detail::text_model_format);
+  file.metadata("format_version", detail::text_model_version);
+  embed::for_each_option(model.options(),
+                         [&](const char* name, auto value) { file.metadata(name, detail::exact_text(value)); });
+  const embed::Vocabulary& vocabulary = model.vocabulary();
+  const std::string joined = vocabulary.joined();
+  const std::vector<std::uint8_t> letters(joined.begin(), joined.end());
+  const std::vector<std::int64_t> counts(vocabulary.counts().begin(), vocabulary.counts().end());
+  const std::vector<float> words = detail::without_padding(model.words()),
+                           nodes = detail::without_padding(model.nodes());
+  file.add<std::uint8_t>("words", {letters.size()}, letters);
+  file.add<std::int64_t>("word_counts", {counts.size()}, counts);
+  file.add<float>("word_vectors", {model.words().rows(), model.dimensions()}, words);
+  file.add<float>("node_vectors", {model.nodes().rows(), model.dimensions()}, nodes);
+  output.write(text_model_name, [&](std::ostream& stream) { file.write(stream); });
+}
+
+/// The model's file, given that file or the folder of the run that wrote it.
+[[nodiscard]] inline std::filesystem::path text_model_path(const std::filesystem::path& folder_or_file) {
+  std::error_code ignored;  // Opening the file reports it.
+  return std::filesystem::is_directory(folder_or_file, ignored) ? folder_or_file / text_model_name : folder_or_file;
+}
+
+[[nodiscard]] inline embed::Doc2Vec load_text_model(const std::filesystem::path& folder_or_file) {
+  const std::filesystem::path path = text_model_path(folder_or_file);
+  const io::Safetensors file(path);
+  try {
+    return detail::read_text_model(file);
+  } catch (const Error& error) {
+    throw DataError(message(path.string(), " is not a usable Doc2Vec model: ", error.what()));
+  }
+}
+
+/// The word vectors, commonest first, as gensim's `KeyedVectors.load_word2vec_format` reads them.
+inline void write_word2vec(std::ostream& stream, const embed::Doc2Vec& model) {
+  stream << model.vocabulary().size() << ' ' << model.dimensions() << '\n';
+  for (std::size_t word = 0; word < model.vocabulary().size(); ++word) {
+    std::string line = model.vocabulary().word(word);
+    // Spaces separate the fields, and a few ligatures fold to several words.
+    std::ranges::replace(line, ' ', '_');
+    for (const float value : model.words().view().row(word)) line.append(" ").append(detail::exact_text(value));
+    stream << line << '\n';
+  }
+}
+
+}  // namespace slant::run

@@ -1,0 +1,121 @@
+#pragma once
+
+// The runs behind `slant text`: articles in, a vector for each out.
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <ostream>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slant/io/npy.hpp"
+#include "slant/io/records.hpp"
+#include "slant/run/output.hpp"
+#include "slant/run/text_model.hpp"
+#include "slant/run/text_model_file.hpp"
+
+namespace slant::run {
+
+namespace detail {
+
+inline constexpr std::string_view text_vectors_name = "vectors.npy", documents_name = "documents.csv";
+
+/// Passes each article's text to `take`, and returns their ids.
+template <class Take>
+std::vector<std::string> read_texts(const Context& context, Output& output, const std::filesystem::path& articles,
+                                    const Take& take) {
+  output.add_input("articles", articles);
+  for (const std::string_view name : {text_vectors_name, documents_name}) (void)output.path(name);
+  const auto timer = output.time("read");
+  std::vector<std::string> ids;
+  io::RecordReader reader(articles, {.required = {"id", "text"}}, output.on_skip());
+  while (reader.next()) {
+    ids.emplace_back(reader.field("id"));
+    take(reader.field("text"));
+    if (ids.size() % 64 == 0) report(context.progress, reader.progress("Reading articles"));
+  }
+  require<DataError>(!ids.empty(), articles.string(), " has no article with an id and a text among its ",
+                     reader.count(), " records");
+
+  std::vector<std::string_view> sorted(ids.begin(), ids.end());
+  std::ranges::sort(sorted);
+  if (const auto repeated = std::ranges::adjacent_find(sorted); repeated != sorted.end())
+    context.warn(message("some articles share an id, such as '", *repeated, "'; each keeps a row of its own"));
+  return ids;
+}
+
+/// Infers and writes a batch at a time, so that the vectors are never all in memory.
+inline void write_text_vectors(const Context& context, Output& output, const embed::Doc2Vec& model,
+                               const embed::Corpus& corpus, std::span<const std::string> ids) {
+  const auto timer = output.time("infer");
+  io::AtomicFile vectors = output.open(text_vectors_name), documents = output.open(documents_name);
+  io::write_npy_header<float>(vectors.stream(), corpus.size(), model.dimensions());
+  io::CsvWriter table(documents.stream(), {"id", "known_words"});
+  Matrix<float> batch(std::min(corpus.size(), 512 * context.cpu.threads()), model.dimensions());
+  std::vector inferrers(std::min(context.cpu.threads(), corpus.size()), embed::Doc2VecInferrer(model));
+  std::size_t empty = 0;
+  for (std::size_t first = 0; first < corpus.size(); first += batch.rows()) {
+    const std::size_t count = std::min(batch.rows(), corpus.size() - first);
+    context.cpu.for_each(
+        count, [&](std::size_t i, std::size_t worker) { inferrers[worker].infer(corpus[first + i], batch.row(i)); });
+    io::write_npy_rows(vectors.stream(), batch.view().slice(0, count));
+    for (std::size_t i = first; i < first + count; ++i) {
+      table.row(ids[i], corpus[i].size());
+      if (corpus[i].empty()) ++empty;
+    }
+    report(context.progress, {"Inferring text vectors", first + count, corpus.size()});
+  }
+  vectors.commit();
+  documents.commit();
+
+  output.counts()["documents"] = corpus.size();
+  output.counts()["documents_without_known_words"] = empty;
+  output.counts()["known_words"] = corpus.tokens().size();
+  output.counts()["vocabulary"] = model.vocabulary().size();
+  if (empty > 0)
+    context.warn(message(empty, " of ", corpus.size(), " articles have no word that the model knows (min_count is ",
+                         model.options().min_count, "); their vectors are zero, and their known_words is 0 in ",
+                         documents_name));
+}
+
+}  // namespace detail
+
+/// Writes `doc2vec.safetensors`, `vectors.npy` and `documents.csv`. The vectors are inferred, as any other text's are.
+inline void train_text(const Context& context, Output& output, const std::filesystem::path& articles,
+                       const embed::Doc2VecOptions& options) {
+  TextTrainer trainer(options, output.folder());
+  std::size_t words = 0;
+  const auto ids =
+      detail::read_texts(context, output, articles, [&](std::string_view text) { words += trainer.add(text); });
+  (void)output.path(text_model_name);
+  output.counts()["words"] = words;
+  auto timer = output.time("train");
+  const embed::Doc2Vec model = trainer.train(context);
+  timer.stop();
+  embed::for_each_option(model.options(), [&](const char* name, auto value) { output.options()[name] = value; });
+  save_text_model(output, model);
+  detail::write_text_vectors(context, output, model, trainer.corpus(), ids);
+}
+
+/// Writes `vectors.npy` and `documents.csv` with a saved model.
+inline void infer_text(const Context& context, Output& output, const std::filesystem::path& articles,
+                       const std::filesystem::path& saved_model) {
+  const embed::Doc2Vec model = load_text_model(saved_model);
+  std::error_code ignored;
+  require(!std::filesystem::equivalent(output.path(text_model_name), text_model_path(saved_model), ignored),
+          "writing into the model's folder would replace the results of its training; choose another output folder");
+  output.add_input("model", text_model_path(saved_model));
+  io::ScratchArray<embed::WordId> tokens(output.folder());
+  std::vector<std::size_t> ends;
+  const auto ids = detail::read_texts(context, output, articles, [&](std::string_view text) {
+    tokens.append(known_words(model.vocabulary(), text));
+    ends.push_back(tokens.size());
+  });
+  require<DataError>(tokens.size() > 0, "the model knows no word of the articles in ", articles.string());
+  detail::write_text_vectors(context, output, model, {tokens.map(), ends}, ids);
+}
+
+}  // namespace slant::run
