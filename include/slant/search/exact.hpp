@@ -13,12 +13,13 @@
 
 namespace slant::search {
 namespace detail {
+inline namespace SLANT_SIMD_TARGET {  // The panels are as wide as the target's vectors.
 
 /// Compares a block of queries with a range of rows, a cache-sized block of rows at a time. One for each thread.
 template <class T, class M>
 class BlockScanner {
  public:
-  static constexpr std::size_t query_block = 96;
+  static constexpr std::size_t query_block = 128;
 
   BlockScanner(MatrixView<const T> rows, const M& metric) : rows_(rows), metric_(metric) {}
 
@@ -26,10 +27,11 @@ class BlockScanner {
   void scan(MatrixView<const T> queries, std::size_t begin, std::size_t end, const Keep& keep,
             std::span<Nearest> nearest) {
     constexpr std::size_t block_bytes = 192 << 10;
-    const std::size_t dims = rows_.cols(), row_block = round_up(divide_up(block_bytes, dims * sizeof(T)), side);
+    const std::size_t dims = rows_.cols(), row_block = round_up(divide_up(block_bytes, dims * sizeof(T)), tile_rows);
     prepared_.resize((queries.rows() + std::min(row_block, end - begin)) * dims);
     const MatrixView<T> prepared(prepared_, dims);
     for (std::size_t i = 0; i < queries.rows(); ++i) prepare_row<M>(queries.row(i), prepared.row(i));
+    if constexpr (BuiltIn<M>) pack(prepared.slice(0, queries.rows()));
     for (std::size_t row = begin; row < end;) {
       ids_.clear();
       for (; row < end && ids_.size() < row_block; ++row) {
@@ -42,13 +44,27 @@ class BlockScanner {
   }
 
  private:
-  static constexpr std::size_t side = simd::distance_tile_side;
+  static constexpr std::size_t tile_rows = simd::distance_tile_rows;
+
+  void pack(MatrixView<const T> queries) {
+    constexpr std::size_t width = simd::distance_panel_width<T>;
+    panels_.assign(round_up(queries.rows(), width) * queries.cols(), 0);
+    for (std::size_t i = 0; i < queries.rows(); ++i)
+      for (std::size_t dim = 0; dim < queries.cols(); ++dim)
+        panels_[(i / width * queries.cols() + dim) * width + i % width] = queries(i, dim);
+  }
 
   void compare(MatrixView<const T> queries, MatrixView<const T> block, std::span<Nearest> nearest) const {
     if constexpr (BuiltIn<M>) {
-      std::size_t query = 0;
-      for (; query + side <= queries.rows(); query += side) compare_tiles<side>(queries, query, block, nearest);
-      for (; query < queries.rows(); ++query) compare_tiles<1>(queries, query, block, nearest);
+      for (std::size_t first = 0; first < queries.rows(); first += simd::distance_panel_width<T>) {
+        const auto some = nearest.subspan(first, std::min(simd::distance_panel_width<T>, queries.rows() - first));
+        const T* panel = &panels_[first * block.cols()];
+        if (some.size() <= simd::lanes<T>) {
+          compare_panel<1>(panel, block, some);
+        } else {
+          compare_panel<simd::distance_panel_vectors>(panel, block, some);
+        }
+      }
     } else {
       for (std::size_t query = 0; query < queries.rows(); ++query)
         for (std::size_t i = 0; i < block.rows(); ++i)
@@ -56,28 +72,31 @@ class BlockScanner {
     }
   }
 
-  template <std::size_t Rows>
-  void compare_tiles(MatrixView<const T> queries, std::size_t first_query, MatrixView<const T> block,
-                     std::span<Nearest> nearest) const {
-    std::array<const T*, Rows> left;
-    for (std::size_t i = 0; i < Rows; ++i) left[i] = queries.row(first_query + i).data();
-    for (std::size_t first = 0; first < block.rows(); first += side) {
-      const std::size_t count = std::min(side, block.rows() - first);
-      std::array<const T*, side> right;
-      for (std::size_t j = 0; j < side; ++j) right[j] = block.row(first + std::min(j, count - 1)).data();
-      const auto sums = simd::sum_terms_tile<M::term>(left, right, block.cols());
-      for (std::size_t i = 0; i < Rows; ++i)
-        for (std::size_t j = 0; j < count; ++j)
-          nearest[first_query + i].offer({ids_[first + j], M::factor * static_cast<float>(sums[i * side + j])});
+  template <std::size_t Vectors>
+  void compare_panel(const T* panel, MatrixView<const T> block, std::span<Nearest> nearest) const {
+    std::array<T, Vectors * simd::lanes<T>> bounds;
+    bounds.fill(-infinity);
+    std::ranges::transform(nearest, bounds.begin(), &Nearest::bound);
+    for (std::size_t first = 0; first < block.rows(); first += tile_rows) {
+      std::array<const T*, tile_rows> tile;
+      for (std::size_t i = 0; i < tile_rows; ++i) tile[i] = block.row(std::min(first + i, block.rows() - 1)).data();
+      const auto offer = [&](std::size_t row, std::size_t query, T distance) {
+        if (first + row >= block.rows()) return;
+        nearest[query].offer({ids_[first + row], static_cast<float>(distance)});
+        bounds[query] = nearest[query].bound();
+      };
+      simd::compare_with_panel<M::term, Vectors>(tile, panel, block.cols(), T{M::factor}, bounds.data(), offer);
     }
   }
 
   MatrixView<const T> rows_;
   const M& metric_;
   AlignedVector<T> prepared_;
+  AlignedVector<T> panels_;
   std::vector<Id> ids_;
 };
 
+}  // namespace SLANT_SIMD_TARGET
 }  // namespace detail
 
 /// The k nearest rows of each query, by comparing it with every row that `keep` allows. Ids are row numbers, and

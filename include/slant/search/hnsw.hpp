@@ -73,10 +73,8 @@ class Hnsw {
     graph_.grow(space_.size(), Random(options_.seed).stream("levels"));
     detail::Linker<Space> linker(cpu, graph_, space_, std::min<std::size_t>(options_.build_beam, graph_.size()));
     for (const std::size_t first = linked_; linked_ < graph_.size();) {
-      const std::size_t end = std::min(graph_.size(), linked_ + 1024 * cpu.threads());
-      linker.link(linked_, end);
-      linked_ = end;
-      report(progress, {"indexing vectors", end - first, graph_.size() - first});
+      linked_ = linker.link_batch(linked_);
+      report(progress, {"indexing vectors", linked_ - first, graph_.size() - first});
     }
   }
 
@@ -86,7 +84,8 @@ class Hnsw {
   [[nodiscard]] std::span<const Neighbor> search(std::span<const T> query, std::size_t k, Scratch& scratch,
                                                  SearchOptions options = {}, const Keep& keep = {}) const {
     check_rows({query.data(), 1, query.size()}, "query");
-    return search_checked(query, k, scratch, options, keep);
+    const auto probe = space_.probe(query, scratch.query_);
+    return search_from(descend(probe, scratch), probe, k, scratch, options, keep);
   }
 
   template <Filter Keep = KeepAll>
@@ -104,14 +103,20 @@ class Hnsw {
     check_rows(queries, "query");
     NeighborTable table(queries.rows(), std::min(k, size()));
     std::vector<Scratch> scratch(cpu.threads());
-    cpu.for_each(queries.rows(), [&](std::size_t query, std::size_t worker) {
-      table.set(query, search_checked(queries.row(query), k, scratch[worker], options, keep));
-    });
+    const auto probe = [&](std::size_t query, std::size_t worker) {
+      return space_.probe(queries.row(query), scratch[worker].query_);
+    };
+    detail::for_each_by_route(
+        cpu, queries.rows(),
+        [&](std::size_t query, std::size_t worker) { return descend(probe(query, worker), scratch[worker]); },
+        [&](std::size_t query, const detail::Route& route, std::size_t worker) {
+          table.set(query, search_from(route, probe(query, worker), k, scratch[worker], options, keep));
+        });
     return table;
   }
 
   void save(std::ostream& stream) const {
-    require(linked_ == graph_.size(), "an add was interrupted; finish it with another add before saving");
+    require(linked_ == space_.size(), "an add was interrupted; finish it with another add before saving");
     BinaryWriter out(stream, format);
     out.array(kind());
     out.value(static_cast<std::uint32_t>(dims()));
@@ -186,21 +191,25 @@ class Hnsw {
       items_.append(ids.empty() ? size() : ids[row], nodes[row], space_.size());
   }
 
+  detail::Route descend(Space::Probe probe, Scratch& scratch) const {
+    if (linked_ == 0) return {};
+    return detail::Walk<Space>(graph_, space_, probe, scratch.walk_).descend(graph_.entry(), 0);
+  }
+
   template <class Keep>
-  std::span<const Neighbor> search_checked(std::span<const T> query, std::size_t k, Scratch& scratch,
-                                           SearchOptions options, const Keep& keep) const {
+  std::span<const Neighbor> search_from(const detail::Route& route, Space::Probe probe, std::size_t k, Scratch& scratch,
+                                        SearchOptions options, const Keep& keep) const {
     k = std::min(k, size());
     if (k == 0) return {};
-    const auto probe = space_.probe(query, scratch.query_);
     detail::Ranking<Space, Keep> ranking(space_, items_, probe, keep, scratch.nearest_);
     const std::size_t width = std::max(options.beam, k);
-    if (width < linked_ && linked_ == graph_.size()) {
+    if (width < linked_ && linked_ == space_.size()) {
       detail::Exploration plan{.width = width, .restart_below = linked_};
       // A walk that a strict filter sends over much of the graph is slower than a scan of what the filter keeps.
       if constexpr (!std::same_as<Keep, KeepAll>) plan.budget = linked_ / 8 + width * graph_.capacity(0);
       detail::Walk<Space> walk(graph_, space_, probe, scratch.walk_);
       const auto wanted = [&](detail::Node node) { return ranking.wanted(node); };
-      ranking.rank(walk.explore(walk.descend(graph_.entry(), 0), plan, wanted), k);
+      ranking.rank(walk.explore(route.end(), plan, wanted), k);
       if (scratch.nearest_.full()) return ranking.result();
     }
     ranking.rank_all(k);

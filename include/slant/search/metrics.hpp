@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -96,9 +97,11 @@ void check_row(std::span<const T> row, std::string_view kind, std::size_t number
 /// Copies a checked row in the form that `prepared_distance` takes.
 template <class M, class T>
 void prepare_row(std::span<const T> row, std::span<T> out) {
-  T scale = 1;
-  if constexpr (std::same_as<M, Cosine>) scale /= std::sqrt(simd::dot(row.data(), row.data(), row.size()));
-  for (std::size_t i = 0; i < row.size(); ++i) out[i] = static_cast<T>(row[i] * scale);
+  if constexpr (std::same_as<M, Cosine>) {
+    simd::normalize(row.data(), row.size(), out.data());
+  } else {
+    std::ranges::copy(row, out.begin());
+  }
 }
 
 template <class M, class T>

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <array>
+#include <bit>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 
 #include "slant/simd/highway.hpp"
 
@@ -59,31 +62,62 @@ template <std::floating_point T>
   return sum_terms<Term::product>(a, b, dims);
 }
 
-/// The side of the largest square of sums that fits the vector registers beside its operands.
-inline constexpr std::size_t distance_tile_side = HWY_ARCH_ARM_A64 || lanes<float> == 16 ? 4 : 3;
+inline void subtract(const float* a, const float* b, std::size_t dims, float* out) {
+  constexpr Tag<float> tag;
+  const std::size_t whole = dims - dims % lanes<float>;
+  for (std::size_t i = 0; i < whole; i += lanes<float>)
+    hn::StoreU(hn::Sub(hn::LoadU(tag, a + i), hn::LoadU(tag, b + i)), tag, out + i);
+  for (std::size_t i = whole; i < dims; ++i) out[i] = a[i] - b[i];
+}
 
-/// The sums for every pair of a row of `a` and a row of `b`, row-major. A pair's sum does not depend on the tile.
-template <Term Kind, std::floating_point T, std::size_t Rows, std::size_t Cols>
-[[nodiscard]] HWY_INLINE std::array<T, Rows * Cols> sum_terms_tile(const std::array<const T*, Rows>& a,
-                                                                   const std::array<const T*, Cols>& b,
-                                                                   std::size_t dims) {
+/// Copies a row at unit length.
+template <std::floating_point T>
+void normalize(const T* row, std::size_t dims, T* out) {
   constexpr Tag<T> tag;
-  std::array<Vector<T>, Rows * Cols> sums;
-  HWY_UNROLL(16) for (std::size_t i = 0; i < Rows * Cols; ++i) sums[i] = hn::Zero(tag);
-  const auto add = [&](const auto& load) __attribute__((always_inline)) {
-    HWY_UNROLL(4) for (std::size_t row = 0; row < Rows; ++row) {
-      const Vector<T> left = load(a[row]);
-      HWY_UNROLL(4) for (std::size_t col = 0; col < Cols; ++col) {
-        sums[row * Cols + col] = add_term<Kind>(left, load(b[col]), sums[row * Cols + col]);
-      }
+  const T scale = 1 / std::sqrt(dot(row, row, dims));
+  const std::size_t whole = dims - dims % lanes<T>;
+  for (std::size_t i = 0; i < whole; i += lanes<T>)
+    hn::StoreU(hn::Mul(hn::LoadU(tag, row + i), hn::Set(tag, scale)), tag, out + i);
+  for (std::size_t i = whole; i < dims; ++i) out[i] = row[i] * scale;
+}
+
+/// A tile of sums fills the vector registers beside its operands: `distance_tile_rows` rows against a panel of
+/// queries, which lie one in each lane.
+inline constexpr std::size_t distance_tile_rows = 5;
+inline constexpr std::size_t distance_panel_vectors = HWY_ARCH_ARM_A64 || lanes<float> == 16 ? 4 : 2;
+template <class T>
+inline constexpr std::size_t distance_panel_width = distance_panel_vectors * lanes<T>;
+
+/// Compares rows with the queries in the first `Vectors` vectors of a panel, which holds one dimension after another.
+/// Calls `near(row, query, distance)` for the distances, `factor` times the sum, that are within the query's bound.
+/// A pair's distance does not depend on its place in the tile.
+template <Term Kind, std::size_t Vectors, std::floating_point T, class Near>
+void compare_with_panel(const std::array<const T*, distance_tile_rows>& rows, const T* panel, std::size_t dims,
+                        T factor, const T* bounds, const Near& near) {
+  constexpr Tag<T> tag;
+  constexpr std::size_t count = distance_tile_rows * Vectors;
+  std::array<Vector<T>, count> sums;
+  HWY_UNROLL(20) for (std::size_t i = 0; i < count; ++i) sums[i] = hn::Zero(tag);
+  for (std::size_t dim = 0; dim < dims; ++dim, panel += distance_panel_width<T>) {
+    HWY_UNROLL(20) for (std::size_t i = 0; i < count; ++i) {
+      sums[i] =
+          add_term<Kind>(hn::Set(tag, rows[i / Vectors][dim]), hn::LoadU(tag, panel + i % Vectors * lanes<T>), sums[i]);
     }
-  };
-  std::size_t at = 0;
-  for (; at + lanes<T> <= dims; at += lanes<T>) add([&](const T* row) { return hn::LoadU(tag, row + at); });
-  if (at < dims) add([&](const T* row) { return load_tail(row, dims); });
-  std::array<T, Rows * Cols> totals;
-  HWY_UNROLL(16) for (std::size_t i = 0; i < Rows * Cols; ++i) totals[i] = sum_lanes(sums[i]);
-  return totals;
+  }
+  std::array<T, count * lanes<T>> distances;
+  std::uint32_t within = 0;
+  HWY_UNROLL(20) for (std::size_t i = 0; i < count; ++i) {
+    const Vector<T> scaled = hn::Mul(sums[i], hn::Set(tag, factor));
+    hn::StoreU(scaled, tag, &distances[i * lanes<T>]);
+    within |= hn::AllFalse(tag, hn::Le(scaled, hn::LoadU(tag, bounds + i % Vectors * lanes<T>))) ? 0 : 1U << i;
+  }
+  for (; within != 0; within &= within - 1) {
+    const auto i = static_cast<std::size_t>(std::countr_zero(within));
+    for (std::size_t lane = 0; lane < lanes<T>; ++lane) {
+      const std::size_t query = i % Vectors * lanes<T> + lane;
+      if (distances[i * lanes<T> + lane] <= bounds[query]) near(i / Vectors, query, distances[i * lanes<T> + lane]);
+    }
+  }
 }
 
 }  // namespace slant::simd::inline SLANT_SIMD_TARGET

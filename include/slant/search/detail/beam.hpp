@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <vector>
 
+#include "slant/core/aligned.hpp"
 #include "slant/search/neighbors.hpp"
+#include "slant/simd/distance_order.hpp"
 
 namespace slant::search::detail {
 
@@ -25,7 +25,9 @@ struct Candidate {
 class Beam {
  public:
   void reset(std::size_t width) {
-    entries_.resize(width + 1);
+    distances_.assign(margin + round_up(width + 1, margin), infinity);
+    distances_[margin - 1] = -infinity;
+    nodes_.resize(distances_.size());
     width_ = width;
     size_ = open_ = 0;
     bound_ = infinity;
@@ -35,34 +37,34 @@ class Beam {
   [[nodiscard]] float bound() const { return bound_; }
   [[nodiscard]] bool full() const { return size_ == width_; }
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] Candidate operator[](std::size_t i) const { return {entries_[i].distance, entries_[i].node & ~closed}; }
+  [[nodiscard]] Candidate operator[](std::size_t i) const {
+    return {distances_[margin + i], nodes_[margin + i] & ~closed};
+  }
 
   void insert(Candidate candidate) {
-    Candidate* entries = entries_.data();
-    std::size_t place = 0;
-    for (std::size_t left = size_ + 1; left > 1; left -= left / 2)  // A binary search with no branch to mispredict.
-      place += entries[place + left / 2 - 1].distance <= candidate.distance ? left / 2 : 0;
-    std::memmove(entries + place + 1, entries + place, (size_ - place) * sizeof(Candidate));
-    entries[place] = candidate;
+    const std::size_t place = simd::insert_sorted(&distances_[margin], &nodes_[margin], std::min(size_, width_ - 1),
+                                                  candidate.distance, candidate.node);
     size_ = std::min(size_ + 1, width_);
     open_ = std::min(open_, place);
-    if (full()) bound_ = entries[size_ - 1].distance;
+    bound_ = distances_[margin + width_ - 1];
   }
 
   /// The distance of the nearest open node; infinite if there is none.
-  [[nodiscard]] float open_distance() const { return open_ < size_ ? entries_[open_].distance : infinity; }
+  [[nodiscard]] float open_distance() const { return open_ < size_ ? distances_[margin + open_] : infinity; }
 
   Node close_nearest() {
-    const Node node = entries_[open_].node;
-    entries_[open_].node |= closed;
-    while (open_ < size_ && (entries_[open_].node & closed) != 0) ++open_;
+    const Node node = nodes_[margin + open_];
+    nodes_[margin + open_] |= closed;
+    while (open_ < size_ && (nodes_[margin + open_] & closed) != 0) ++open_;
     return node;
   }
 
  private:
   static constexpr Node closed = Node{1} << 31U;
+  static constexpr std::size_t margin = cache_line / sizeof(float);
 
-  std::vector<Candidate> entries_;
+  AlignedVector<float> distances_;
+  AlignedVector<Node> nodes_;
   std::size_t width_ = 0;
   std::size_t size_ = 0;
   std::size_t open_ = 0;

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <vector>
 
@@ -17,34 +15,21 @@
 
 namespace slant::search::detail {
 
-/// An 8-bit copy of every vector: its difference from a common centre, at a scale of its own, followed by a
-/// CodeSummary. The summary's error tells the walk when a code is too coarse, so no data can mislead it.
+/// An 8-bit copy of every vector: its difference from a common centre, at a scale of its own. Each code states its
+/// error, which tells the walk when to use the vector instead.
 /// The codes are a function of the vectors alone, and so are not stored.
 class Codes {
  public:
-  Codes() = default;
-  Codes(std::size_t dims, bool centred)
-      : centre_(dims),
-        code_size_(round_up(dims, simd::code_block)),
-        stride_(code_size_ + simd::code_block),
-        centred_(centred) {}
+  Codes(std::size_t dims, bool centred) : centre_(dims), stride_(simd::code_record_size(dims)), centred_(centred) {}
 
-  [[nodiscard]] std::size_t code_size() const { return code_size_; }
   [[nodiscard]] std::size_t stride() const { return stride_; }
   [[nodiscard]] const std::int8_t* operator[](Node node) const { return records_.data() + node * stride_; }
-  [[nodiscard]] simd::CodeSummary summary(const std::int8_t* record) const {
-    simd::CodeSummary result;
-    std::memcpy(&result, record + code_size_, sizeof result);
-    return result;
-  }
 
   void encode(std::span<const float> row, std::vector<float>& scratch, std::int8_t* record) const {
-    scratch.resize(code_size_);
-    std::ranges::transform(row, centre_, scratch.begin(), std::minus{});
-    std::fill(scratch.data() + row.size(), scratch.data() + code_size_, 0.0F);
-    simd::CodeSummary result = simd::encode(scratch.data(), code_size_, record);
-    result.error += 5e-4F * std::sqrt(result.squared_length);  // Covers rounding when distances are estimated.
-    std::memcpy(record + code_size_, &result, sizeof result);
+    scratch.resize(stride_ - simd::code_start);
+    simd::subtract(row.data(), centre_.data(), row.size(), scratch.data());
+    std::fill(scratch.begin() + std::ssize(row), scratch.end(), 0.0F);
+    simd::encode(scratch.data(), stride_, record);
   }
 
   /// Encodes the rows that are new. Each time their number doubles, the centre moves and all are encoded again.
@@ -75,9 +60,8 @@ class Codes {
 
   HugeVector<std::int8_t> records_;
   std::vector<float> centre_;
-  std::size_t code_size_ = 0;
-  std::size_t stride_ = 1;
-  bool centred_ = false;
+  std::size_t stride_;
+  bool centred_;
 };
 
 }  // namespace slant::search::detail

@@ -20,12 +20,25 @@ class Linker {
   Linker(const Cpu& cpu, Graph& graph, const Space& space, std::size_t beam)
       : cpu_(cpu), graph_(graph), space_(space), beam_(beam), workers_(cpu.threads()), locks_(16 * cpu.threads()) {}
 
-  /// Links the nodes from `begin` to `end`. All before them must be linked.
-  void link(std::size_t begin, std::size_t end) {
+  /// Links some nodes from `begin` on, and returns their end. All before them must be linked.
+  std::size_t link_batch(std::size_t begin) {
     // Nodes linked at the same moment cannot see each other, which a small graph would feel.
-    for (; begin < std::min(end, 32 * cpu_.threads()); ++begin) insert(static_cast<Node>(begin), workers_[0]);
-    cpu_.for_each(end - begin,
-                  [&](std::size_t i, std::size_t worker) { insert(static_cast<Node>(begin + i), workers_[worker]); });
+    if (begin < 32 * cpu_.threads()) {
+      insert(static_cast<Node>(begin), begin, workers_[0]);
+      return begin + 1;
+    }
+    // A batch is linked region by region. It is small beside the graph, which so still grows evenly.
+    const std::size_t count = std::min({graph_.size() - begin, begin / 4, 16'384 * cpu_.threads()});
+    const auto node = [begin](std::size_t i) { return static_cast<Node>(begin + i); };
+    for_each_by_route(
+        cpu_, count,
+        [&](std::size_t i, std::size_t worker) {
+          return Walk<Space>(graph_, space_, space_.probe(node(i)), workers_[worker].walk).descend(graph_.entry(), 0);
+        },
+        [&](std::size_t i, const Route& route, std::size_t worker) {
+          insert(node(i), begin, workers_[worker], route.end());
+        });
+    return begin + count;
   }
 
  private:
@@ -44,7 +57,7 @@ class Linker {
 
   std::mutex& lock_of(Node node) { return locks_[node % locks_.size()]; }
 
-  void insert(Node node, Worker& worker) {
+  void insert(Node node, std::size_t linked, Worker& worker, Node base_start = 0) {
     if (node == 0) return;
     std::unique_lock entry_lock(entry_lock_, std::defer_lock);
     if (graph_.level(node) > graph_.level(graph_.entry())) entry_lock.lock();
@@ -52,13 +65,12 @@ class Linker {
     const std::size_t top = std::min(graph_.level(node), graph_.level(entry));
 
     Walk<Space> walk(graph_, space_, space_.probe(node), worker.walk);
-    Node start = walk.descend(entry, top);
+    Node start = top == 0 ? base_start : walk.descend(entry, top).end();
     for (std::size_t level = top + 1; level-- > 0;) {
-      const auto found = walk.explore(start, {.level = level, .width = beam_, .restart_below = level == 0 ? node : 0},
+      const auto found = walk.explore(start, {.level = level, .width = beam_, .restart_below = level == 0 ? linked : 0},
                                       [node](Node other) { return other != node; });
       if (!found.empty()) start = found.front().node;
-      if (level == 0 && found.size() >= crowd_size)
-        graph_.set_crowded_beyond(node, space_.crowded_beyond(node, found[crowd_size - 1]));
+      if (level == 0 && found.size() >= crowd_size) mark_crowd(node, found.first(crowd_size));
       choose(found, graph_.degree(), worker.chosen[level]);
       top_up(found, graph_.degree() / 2, worker.chosen[level]);
     }
@@ -68,6 +80,14 @@ class Linker {
       for (const Node other : worker.chosen[level]) add_links(other, level, {&node, 1}, worker);
     }
     if (graph_.level(node) > graph_.level(entry)) graph_.set_entry(node);
+  }
+
+  /// The fellows may be the first of their crowd, which had none to see. It lies within twice the radius of each.
+  void mark_crowd(Node node, std::span<const Candidate> fellows) {
+    const float beyond = space_.crowded_beyond(node, fellows.back());
+    graph_.set_crowded_beyond(node, beyond);
+    for (const Candidate& fellow : fellows)
+      if (4 * beyond < graph_.crowded_beyond(fellow.node)) graph_.set_crowded_beyond(fellow.node, 4 * beyond);
   }
 
   /// Takes candidates, nearest first, that are nearer to the probe than to any taken before.
@@ -82,10 +102,10 @@ class Linker {
   [[nodiscard]] bool covered(Candidate candidate, std::span<const Node> chosen) const {
     const auto probe = space_.probe(candidate.node);
     for (std::size_t first = 0; first < chosen.size(); first += 4) {
-      std::array distances{infinity, infinity, infinity, infinity};
+      std::array<float, 4> distances;
       const auto some = chosen.subspan(first, std::min(distances.size(), chosen.size() - first));
       space_.measure(probe, some, candidate.distance, distances.data());
-      if (std::ranges::min(distances) < candidate.distance) return true;
+      if (std::ranges::min(std::span(distances).first(some.size())) < candidate.distance) return true;
     }
     return false;
   }
@@ -119,7 +139,7 @@ class Linker {
   void prune(Node node, std::size_t level, Worker& worker) const {
     auto& [walk, chosen, targets, distances, rivals] = worker;
     for (const Node target : targets) space_.prefetch_measure(target);
-    distances.resize(targets.size());
+    distances.resize(round_up(targets.size(), 4));
     space_.measure(space_.probe(node), targets, infinity, distances.data());
     rivals.clear();
     for (std::size_t i = 0; i < targets.size(); ++i) rivals.push_back({distances[i], targets[i]});

@@ -68,11 +68,11 @@ class Space {
   }
   [[gnu::always_inline]] void prefetch_measure(Node node) const {
     if (!coded()) return prefetch_exact(node);
-    prefetch(codes_[node], std::min<std::size_t>(codes_.code_size(), 512));
-    prefetch(codes_[node] + codes_.code_size(), 1);
+    prefetch(codes_[node], std::min<std::size_t>(codes_.stride(), 512));
   }
 
   /// Distances good enough to walk by. Of those that are not below `bound`, only that fact is promised.
+  /// `distances` needs room for a multiple of four.
   void measure(const Probe& from, std::span<const Node> nodes, float bound, float* distances) const {
     if constexpr (codable)
       if (coded()) return estimate(from, nodes, bound, distances);
@@ -83,7 +83,7 @@ class Space {
   [[nodiscard]] float lower_bound(const Probe& from, Candidate measured) const {
     if constexpr (codable && !by_product) {
       if (!coded()) return measured.distance;
-      const float error = codes_.summary(from.code).error + codes_.summary(codes_[measured.node]).error;
+      const float error = simd::code_summary(from.code).error + simd::code_summary(codes_[measured.node]).error;
       const float length = std::max(std::sqrt(measured.distance / M::factor) - error, 0.0F);
       return M::factor * length * length;
     }
@@ -107,29 +107,13 @@ class Space {
   [[nodiscard]] bool coded() const { return codable && dims_ * sizeof(T) > cache_line; }
 
   void estimate(const Probe& from, std::span<const Node> nodes, float bound, float* distances) const {
-    const simd::CodeSummary origin = codes_.summary(from.code);
     for (std::size_t first = 0; first < nodes.size(); first += 4) {
-      const std::size_t count = std::min<std::size_t>(4, nodes.size() - first);
-      const auto code = [&](std::size_t i) { return codes_[nodes[first + std::min(i, count - 1)]]; };
-      const simd::CodeQuad quad{code(0), code(1), code(2), code(3)};
-      const auto dots = simd::dot_codes(from.code, quad, codes_.code_size());
-      for (std::size_t i = 0; i < count; ++i) {
-        const simd::CodeSummary target = codes_.summary(quad[i]);
-        const auto [distance, trusted] = from_codes(origin, target, static_cast<float>(dots[i]), bound);
-        distances[first + i] = trusted ? distance : exact(from, nodes[first + i]);
-      }
-    }
-  }
-
-  static std::pair<float, bool> from_codes(simd::CodeSummary a, simd::CodeSummary b, float dot, float bound) {
-    const float product = a.scale * b.scale * dot;
-    if constexpr (by_product) {
-      // No size of error is small for every ranking by product, so codes only rule nodes out (Cauchy-Schwarz).
-      const float error = std::sqrt(a.squared_length) * b.error + (std::sqrt(b.squared_length) + b.error) * a.error;
-      return {-product, -product - error >= bound};
-    } else {
-      const float squared = a.squared_length + b.squared_length - 2 * product, error = a.error + b.error;
-      return {M::factor * squared, squared > 64 * error * error};
+      const auto node = [&](std::size_t i) { return nodes[std::min(first + i, nodes.size() - 1)]; };
+      const simd::CodeQuad quad{codes_[node(0)], codes_[node(1)], codes_[node(2)], codes_[node(3)]};
+      if (simd::estimate_from_codes<M::term>(from.code, quad, codes_.stride(), M::factor, bound, distances + first))
+        continue;
+      for (std::size_t i = first; i < std::min(first + quad.size(), nodes.size()); ++i)
+        if (std::isnan(distances[i])) distances[i] = exact(from, nodes[i]);
     }
   }
 

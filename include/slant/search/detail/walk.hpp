@@ -1,11 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
+#include "slant/core/cpu.hpp"
 #include "slant/search/detail/beam.hpp"
 #include "slant/search/detail/graph.hpp"
 
@@ -55,9 +58,33 @@ struct WalkScratch {
   Beam crowd;
   std::vector<Candidate> detours;
   std::vector<float> distances;
+  std::vector<Candidate> near;
   std::vector<Node> nodes;
   std::vector<Candidate> found;
 };
+
+/// Where a descent left each of its last levels. In this order, walks follow others that met the same nodes, and so
+/// find them in cache.
+struct Route {
+  std::array<Node, 4> stops{};
+  [[nodiscard]] Node end() const { return stops.back(); }
+  auto operator<=>(const Route&) const = default;
+};
+
+/// Calls `body(index, route, worker)` for each index below `count`, in the order of `route_of(index, worker)`.
+template <class RouteOf, class Body>
+void for_each_by_route(const Cpu& cpu, std::size_t count, const RouteOf& route_of, const Body& body) {
+  std::vector<std::pair<Route, std::size_t>> order(count);
+  const std::size_t run = std::clamp<std::size_t>(count / (16 * cpu.threads()), 1, 256);
+  const auto in_runs = [&](const auto& step) {
+    cpu.for_each(divide_up(count, run), [&](std::size_t task, std::size_t worker) {
+      for (std::size_t i = task * run; i < std::min(count, (task + 1) * run); ++i) step(i, worker);
+    });
+  };
+  in_runs([&](std::size_t i, std::size_t worker) { order[i] = {route_of(i, worker), i}; });
+  std::sort(order.begin(), order.end());
+  in_runs([&](std::size_t i, std::size_t worker) { body(order[i].second, order[i].first, worker); });
+}
 
 struct Exploration {
   std::size_t level = 0;
@@ -74,8 +101,9 @@ class Walk {
   Walk(const Graph& graph, const Space& space, Space::Probe probe, WalkScratch& scratch)
       : graph_(graph), space_(space), probe_(probe), scratch_(scratch) {}
 
-  /// Goes greedily down from `node`, and returns where to start at `level`.
-  [[nodiscard]] Node descend(Node node, std::size_t level) {
+  /// Goes greedily down from `node`, to where a search of `level` starts.
+  [[nodiscard]] Route descend(Node node, std::size_t level) {
+    Route route;
     Candidate best{infinity, node};
     scratch_.visited.reset(graph_.size());
     scratch_.visited.visit({&node, 1});
@@ -89,9 +117,11 @@ class Walk {
       const float* distances = measure(fresh, best.distance);
       for (std::size_t i = 0; i < fresh.size(); ++i)
         if (distances[i] < best.distance) best = {distances[i], fresh[i]};
-      if (best.node == from) --at;
+      if (best.node != from) continue;
+      if (--at - level < route.stops.size()) route.stops.rbegin()[at - level] = from;
     }
-    return best.node;
+    route.stops.back() = best.node;
+    return route;
   }
 
   /// The nearest nodes that `wanted` accepts, in order; none if the budget ran out.
@@ -110,7 +140,10 @@ class Walk {
   static constexpr auto farther = [](const Candidate& a, const Candidate& b) { return b < a; };
 
   const float* measure(std::span<const Node> nodes, float bound) {
-    if (scratch_.distances.size() < nodes.size()) scratch_.distances.resize(2 * nodes.size());
+    if (scratch_.distances.size() < round_up(nodes.size(), 4)) {
+      scratch_.distances.resize(4 * nodes.size());
+      scratch_.near.resize(4 * nodes.size());
+    }
     space_.measure(probe_, nodes, bound, scratch_.distances.data());
     return scratch_.distances.data();
   }
@@ -137,9 +170,14 @@ class Walk {
 
   template <class Wanted>
   void admit(std::span<const Node> nodes, std::size_t level, const Wanted& wanted) {
-    const float* distances = measure(nodes, scratch_.beam.bound());
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      const Candidate met{distances[i], nodes[i]};
+    const float bound = scratch_.beam.bound();
+    const float* distances = measure(nodes, bound);
+    Candidate* end = scratch_.near.data();
+    for (std::size_t i = 0; i < nodes.size(); ++i) {  // Without a branch, which would often be mispredicted.
+      *end = {distances[i], nodes[i]};
+      end += distances[i] < bound ? 1 : 0;
+    }
+    for (const Candidate met : std::span(scratch_.near.data(), end)) {
       if (met.distance >= scratch_.beam.bound()) continue;
       graph_.prefetch_links(met.node, level);
       if (!wanted(met.node)) {
@@ -155,7 +193,8 @@ class Walk {
 
   /// Takes the nearest node whose links are still worth following.
   bool close_nearest(Node& node) {
-    auto& [visited, beam, crowd, detours, distances, nodes, found] = scratch_;
+    Beam &beam = scratch_.beam, &crowd = scratch_.crowd;
+    std::vector<Candidate>& detours = scratch_.detours;
     const float detour = detours.empty() ? infinity : detours.front().distance;
     const float aside = std::min(crowd.open_distance(), detour);
     if (aside >= std::min(beam.open_distance(), beam.bound())) {
