@@ -13,7 +13,7 @@
 
 namespace slant::simd::inline SLANT_SIMD_TARGET {
 
-/// The part of a picture to resize, in pixels from its top left corner. Fractions count.
+/// The part of a picture to resize, in pixels from its top left corner. A pixel partly inside counts in part.
 struct Extent {
   double width = 0;
   double height = 0;
@@ -28,18 +28,20 @@ struct Filter {
   std::vector<std::size_t> count;
   std::vector<float> weights;  // `taps` for each result, padded with zeros
 
-  Filter(std::size_t source, double extent, std::size_t results) : first(results), count(results) {
+  Filter(double extent, std::size_t results) : first(results), count(results) {
     const double step = extent / static_cast<double>(results), radius = std::max(step, 1.0);
     const auto centre = [&](std::size_t result) { return (static_cast<double>(result) + 0.5) * step; };
     for (std::size_t i = 0; i < results; ++i) {
       first[i] = static_cast<std::size_t>(std::max(centre(i) - radius + 0.5, 0.0));
-      count[i] = std::min(static_cast<std::size_t>(std::floor(centre(i) + radius + 0.5)), source) - first[i];
+      count[i] = static_cast<std::size_t>(std::min(centre(i) + radius + 0.5, std::ceil(extent))) - first[i];
       taps = std::max(taps, count[i]);
     }
     weights.resize(results * taps);
     for (std::size_t i = 0; i < results; ++i) {
       const auto weight = [&](std::size_t tap) {
-        return radius - std::abs(static_cast<double>(first[i] + tap) + 0.5 - centre(i));
+        const auto pixel = static_cast<double>(first[i] + tap);
+        const double inside = std::min(extent - pixel, 1.0);
+        return inside * (radius - std::abs(pixel + inside / 2 - centre(i)));
       };
       double sum = 0;
       for (std::size_t tap = 0; tap < count[i]; ++tap) sum += weight(tap);
@@ -127,7 +129,7 @@ inline void resize(const Picture& source, Extent extent, std::size_t width, std:
   require(extent.width > 0 && extent.width <= static_cast<double>(source.width) && extent.height > 0 &&
               extent.height <= static_cast<double>(source.height),
           "the part to resize must lie within the picture");
-  const resizing::Filter across(source.width, extent.width, width), down(source.height, extent.height, height);
+  const resizing::Filter across(extent.width, width), down(extent.height, height);
   const std::size_t source_row = source.width * Picture::channels, result_row = width * Picture::channels;
   std::vector<float> blended(source_row + across.taps * Picture::channels + 1), result(result_row + 1);
   // Rows go first: that pass fills whole vectors, and when shrinking it leaves fewer rows for the slower one.
