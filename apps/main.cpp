@@ -11,6 +11,7 @@ namespace {
 void run_arguments(std::vector<std::string> arguments, const run::Context* parent) {
   CommandLine line;
   // In the order that --help lists them.
+  add_quotes_match(line);
   add_text(line);
 
   line.run(std::move(arguments), parent);

@@ -8,12 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include <unicode/bytestream.h>
-#include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 
-#include "slant/core/error.hpp"
+#include "slant/text/case_fold.hpp"
 #include "slant/text/utf8.hpp"
 
 namespace slant::text {
@@ -84,12 +82,7 @@ class WordFolder {
 
  private:
   std::string& normalised() {
-    UErrorCode status = U_ZERO_ERROR;
-    const icu::Normalizer2* folder = icu::Normalizer2::getNFKCCasefoldInstance(status);
-    folded_.clear();
-    icu::StringByteSink<std::string> sink(&folded_);
-    if (folder != nullptr) folder->normalizeUTF8(0, raw_, sink, nullptr, status);
-    require<Error>(U_SUCCESS(status) != 0, "cannot fold a word's case: ", u_errorName(status));
+    folded_ = case_folded(raw_);
     return folded_.empty() ? raw_ : folded_;  // A few letters, such as the Hangul filler, fold to nothing.
   }
 

@@ -1,0 +1,65 @@
+#include <filesystem>
+#include <iostream>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "quotes_match_options.hpp"
+
+namespace slant::app {
+
+void bind_match_options(Command& command, run::QuotesMatchSettings& settings) {
+  quotes::MatchOptions& matching = settings.matching;
+  quotes::AlignmentOptions& alignment = matching.alignment;
+  command.option("--speeches", settings.speeches, "Transcripts: id, date, text; optionally title, speaker").required();
+  command.option("--articles", settings.articles, "Articles: id, outlet, date, text; optionally title, url").required();
+  const Option speaker =
+      command.option("--speaker", settings.speakers.names, "The studied person's name, or a label in the transcripts");
+  command.flag("--all-speakers", settings.speakers.all, "Count everyone's turns").excludes(speaker);
+  command.option("--mention", matching.mention, "Search only the articles that have this word");
+  command.option("--min-words", alignment.min_words, "The fewest words in a quote");
+  command.option("--window-days", alignment.window_days, "How long before an article its speech may be");
+  command.option("--max-edits", alignment.max_edits_per_word, "The most edits for each word of a quote");
+  const Option bits = command.option("--min-bits", alignment.min_bits, "The least evidence that a match is not chance");
+  command
+      .flag("--no-chance-filter", alignment.chance_filter, "Use the paper's bare rule, which lets chance matches in",
+            false)
+      .excludes(bits);
+  command.flag("--no-next-day", alignment.next_day, "Never match a speech dated after the article", false);
+  command.option("--cluster-overlap", matching.cluster_overlap, "The words that two quotes of a cluster share");
+  command.option("--copy-distance", matching.republished.max_distance,
+                 "The most edits a word between an article and its copy");
+  command.option("--copy-containment", matching.republished.min_containment,
+                 "The least share of a trimmed copy that is in its original; above 1 turns this test off");
+  command.flag("--keep-republished", matching.republished.enabled, "Let republished articles make edges", false);
+  command.option("--near-misses", matching.near_misses, "Write a random sample of this many narrowly refused quotes");
+}
+
+void print_match_summary(const run::QuotesMatchSettings& settings, const run::QuotesMatchResult& result) {
+  const std::string& name = result.corpus.speakers().name;
+  if (settings.speakers.all)
+    std::cout << "Speaker: everyone\n";
+  else
+    std::cout << "Speaker: " << (name.empty() ? "unnamed" : printable(name)) << " (see speakers.csv)\n";
+  std::cout << run::describe_filters(result.matching) << '\n'
+            << result.matching.clusters.size() << " clusters, " << result.matching.edges.size() << " edges\n";
+}
+
+void add_quotes_match(CommandLine& line) {
+  struct Settings : run::QuotesMatchSettings {
+    std::filesystem::path out;
+  };
+  Command command = line.add("quotes match", "Find which passages of the speeches each outlet quotes");
+  auto& settings = command.settings<Settings>();
+  bind_match_options(command, settings);
+  command.out(settings.out);
+  command.action([&settings](const run::Context& context) {
+    settings.matching.validate();
+    run::Output output(context, settings.out, "quotes match");
+    const run::QuotesMatchResult result = run::match_quotes(context, settings, output);
+    output.finish();
+    print_match_summary(settings, result);
+    std::cout << "Results are in " << printable(settings.out.string()) << '\n';
+  });
+}
+
+}  // namespace slant::app

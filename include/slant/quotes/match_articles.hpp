@@ -1,0 +1,191 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "slant/core/cpu.hpp"
+#include "slant/core/random.hpp"
+#include "slant/quotes/article_matcher.hpp"
+#include "slant/quotes/clusters.hpp"
+#include "slant/quotes/republished.hpp"
+
+namespace slant::quotes {
+
+struct MatchOptions {
+  AlignmentOptions alignment{};
+  RepublishedOptions republished{};
+  std::size_t cluster_overlap = 5;  ///< Words that two passages of a cluster share.
+  /// The paper's article filter: if not empty, only articles with one of these words are searched.
+  std::vector<std::string> mention{};
+  /// The size of a random sample of the quotes that were refused as chance, or are up to 0.1 edits a word too far.
+  std::size_t near_misses = 0;
+
+  void validate() const {
+    alignment.validate();
+    republished.validate();
+    require(cluster_overlap >= 1, "clusters need an overlap of 1 word or more");
+    for (const std::string& word : mention) require(!ascii::trim(word).empty(), "the word to look for is empty");
+  }
+};
+
+/// Fills in the next article, or returns false at the end. It is called from one thread at a time.
+using ArticleSource = std::function<bool(Article&)>;
+
+namespace detail {
+
+/// Workers take turns to read a batch, match it on their own, and hand in the results, which are taken up in the
+/// order of reading.
+class ArticleStream {
+ public:
+  ArticleStream(const SpeechCorpus& corpus, const ArticleSource& source, MatchOptions options, std::uint64_t seed)
+      : corpus_(&corpus), source_(&source), options_(std::move(options)), random_(Random(seed).stream("near misses")) {
+    if (options_.near_misses > 0 && options_.alignment.near_miss_margin == 0) options_.alignment.near_miss_margin = 0.1;
+    for (const std::string& word : options_.mention) words_.push_back(ascii::lower(ascii::trim(word)));
+    if (words_.empty() && !corpus.speakers().surname.empty()) words_.push_back(corpus.speakers().surname);
+    result_.mentions_known = !words_.empty();
+  }
+
+  void work() try {
+    ArticleMatcher matcher(*corpus_, options_.alignment);
+    std::vector<Article> articles(batch_articles);
+    for (;;) {
+      const auto [number, count] = read(articles);
+      if (count == 0) return;
+      std::vector<Searched> batch;
+      batch.reserve(count);
+      for (const Article& article : std::span(articles).first(count)) batch.push_back(search(article, matcher));
+      hand_in(number, std::move(batch));
+    }
+  } catch (...) {
+    const std::scoped_lock lock(reading_);
+    ended_ = true;
+    throw;
+  }
+
+  [[nodiscard]] std::pair<Matching, std::vector<Fingerprint>> finish() && {
+    trim_near_misses();
+    for (auto& [key, tally] : outlets_) result_.outlets.push_back(std::move(tally));
+    return {std::move(result_), std::move(prints_)};
+  }
+
+ private:
+  static constexpr std::size_t batch_articles = 64, batch_bytes = std::size_t{1} << 18U;
+
+  struct Searched {
+    QuotingArticle article;
+    bool filtered = false;
+    ArticleQuotes found{};
+    Fingerprint print{};
+  };
+
+  /// Returns the batch's number and size.
+  std::pair<std::size_t, std::size_t> read(std::vector<Article>& articles) {
+    const std::scoped_lock lock(reading_);
+    std::size_t count = 0;
+    for (std::size_t bytes = 0; !ended_ && count < articles.size() && bytes < batch_bytes;) {
+      ended_ = true;  // So it stays if the source throws.
+      ended_ = !(*source_)(articles[count]);
+      if (!ended_) bytes += articles[count++].text.size();
+    }
+    return {batches_read_++, count};
+  }
+
+  [[nodiscard]] Searched search(const Article& article, ArticleMatcher& matcher) const {
+    Searched searched{{article}};
+    searched.article.mentions_speaker = std::ranges::any_of(
+        words_, [&](const std::string& word) { return mentions(article.title, word) || mentions(article.text, word); });
+    searched.filtered = !options_.mention.empty() && !searched.article.mentions_speaker;
+    if (searched.filtered) return searched;
+    searched.found = matcher.match(article.text, article.date);
+    if (searched.found.matches.empty()) return searched;
+    searched.print = fingerprint(article, searched.found.quotes);
+    searched.article.words = searched.print.words.size();
+    for (const Match& match : searched.found.matches) searched.article.quoted_words += match.words;
+    return searched;
+  }
+
+  void hand_in(std::size_t number, std::vector<Searched> batch) {
+    const std::scoped_lock lock(collecting_);
+    waiting_.emplace(number, std::move(batch));
+    for (; !waiting_.empty() && waiting_.begin()->first == batches_taken_; ++batches_taken_) {
+      for (Searched& searched : waiting_.begin()->second) take(searched);
+      waiting_.erase(waiting_.begin());
+    }
+  }
+
+  void take(Searched& searched) {
+    QuotingArticle& article = searched.article;
+    ArticleQuotes& found = searched.found;
+    if (!found.matches.empty() && !ids_.insert(article.id).second) {
+      result_.repeated_ids.push_back(article);
+      return;
+    }
+    OutletTally& tally =
+        outlets_.try_emplace(text::case_folded(article.outlet), OutletTally{article.outlet}).first->second;
+    article.outlet = tally.outlet;  // One spelling for each outlet.
+    ++tally.articles;
+    tally.mentioning += article.mentions_speaker ? 1 : 0;
+    ++result_.articles_read;
+    result_.articles_filtered += searched.filtered ? 1 : 0;
+    for (std::size_t i = 0; i < found.outcomes.size(); ++i) result_.outcomes[i] += found.outcomes[i];
+    for (auto& [outcome, match] : found.near_misses)
+      result_.near_misses.push_back({article, std::move(match), outcome, random_.bits()});
+    if (result_.near_misses.size() / 2 > options_.near_misses) trim_near_misses();
+    if (found.matches.empty()) return;
+    for (Match& match : found.matches) {
+      match.article = result_.articles.size();
+      result_.matches.push_back(std::move(match));
+    }
+    result_.articles.push_back(std::move(article));
+    prints_.push_back(std::move(searched.print));
+  }
+
+  void trim_near_misses() {
+    std::ranges::sort(result_.near_misses, {}, &NearMiss::draw);
+    result_.near_misses.resize(std::min(result_.near_misses.size(), options_.near_misses));
+  }
+
+  const SpeechCorpus* corpus_;
+  const ArticleSource* source_;
+  MatchOptions options_;
+  std::vector<std::string> words_;  ///< Any of these is a mention.
+
+  std::mutex reading_;
+  bool ended_ = false;
+  std::size_t batches_read_ = 0;
+
+  std::mutex collecting_;
+  std::map<std::size_t, std::vector<Searched>> waiting_;
+  std::size_t batches_taken_ = 0;
+  Random random_;
+  std::unordered_set<std::string> ids_;
+  std::map<std::string, OutletTally> outlets_;
+  std::vector<Fingerprint> prints_;
+  Matching result_;
+};
+
+}  // namespace detail
+
+/// From articles to the edges of the outlet-to-quote graph (Niculae et al., 2015, section 2.1). Articles without a
+/// match are only counted, so memory follows the matches. The result is the same at any thread count.
+[[nodiscard]] inline Matching match_articles(const Cpu& cpu, const SpeechCorpus& corpus, const ArticleSource& source,
+                                             const MatchOptions& options = {}, std::uint64_t seed = 0) {
+  options.validate();
+  detail::ArticleStream stream(corpus, source, options, seed);
+  cpu.for_each(cpu.threads(), [&](std::size_t /*index*/, std::size_t /*worker*/) { stream.work(); });
+  auto [result, prints] = std::move(stream).finish();
+  mark_republished(cpu, result.articles, prints, result.matches, options.republished);
+  result.clusters = cluster_matches(result.matches, options.cluster_overlap);
+  result.edges = build_edges(result.articles, result.matches, result.clusters);
+  return std::move(result);
+}
+
+}  // namespace slant::quotes

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "slant/core/ascii.hpp"
+#include "slant/text/asides.hpp"
+#include "slant/text/words.hpp"
+
+namespace slant::quotes {
+
+/// A word as matching compares it.
+struct Token {
+  std::uint64_t key = 0;    ///< A hash of its folded spelling.
+  std::size_t letters = 0;  ///< That spelling's length in bytes.
+  std::size_t begin = 0;    ///< Its first byte in the text.
+};
+
+[[nodiscard]] inline Token make_token(std::string_view folded, std::size_t begin) {
+  static constexpr std::array<std::string_view, 10> digits{"zero", "one", "two",   "three", "four",
+                                                           "five", "six", "seven", "eight", "nine"};
+  if (folded.size() == 1 && ascii::is_digit(folded[0])) folded = digits[folded[0] - '0'];
+  std::uint64_t key = 0;
+  for (const char letter : folded) key = (key + static_cast<std::uint8_t>(letter)) * 0x9E3779B97F4A7C15U;
+  return {key, folded.size(), begin};
+}
+
+/// Calls `visit` with each word in a span of `text`, without stage directions and insertions. As in QUOTUS, "%" reads
+/// as "percent" and a lone digit as its word. "[T]he" reads as "the".
+template <std::invocable<const Token&> Visit>
+void for_each_token(std::string_view text, text::Span span, Visit&& visit) {
+  text = text.substr(0, span.end);
+  constexpr std::string_view specials = "([%";
+  std::array<std::size_t, specials.size()> next{};
+  for (std::size_t i = 0; i < next.size(); ++i) next[i] = text.find(specials[i], span.begin);
+  std::string prefix;
+  for (std::size_t at = span.begin; at < text.size();) {
+    for (std::size_t i = 0; i < next.size(); ++i)
+      if (next[i] < at) next[i] = text.find(specials[i], at);
+    const std::size_t stop = std::min(std::ranges::min(next), text.size());
+    text::for_each_word(text.substr(at, stop - at), [&](const text::Word& word) {
+      const bool completed = word.span.begin == 0 && !prefix.empty();
+      visit(make_token(completed ? prefix.append(word.folded) : word.folded, at + word.span.begin));
+    });
+    if (stop == text.size()) break;
+    if (text[stop] == '%') visit(make_token("percent", stop));
+    const std::size_t aside = text::aside_size(text, stop);
+    prefix.clear();
+    if (aside == 3 && ascii::is_letter(text[stop + 1])) prefix += ascii::to_lower(text[stop + 1]);
+    at = stop + std::max<std::size_t>(aside, 1);
+  }
+}
+
+/// Where the token that starts at byte `begin` ends.
+[[nodiscard]] inline std::size_t token_end(std::string_view text, std::size_t begin) {
+  return text[begin] == '%' ? begin + 1 : text::detail::WordFolder().read(text, begin).span.end;
+}
+
+}  // namespace slant::quotes

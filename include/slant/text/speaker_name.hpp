@@ -1,0 +1,86 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slant/text/words.hpp"
+
+namespace slant::text {
+
+/// Whether `word` is in a list that has a space before and after each of its words.
+[[nodiscard]] inline bool is_listed(std::string_view word, std::string_view list) {
+  for (std::size_t at = list.find(word, 1); at != std::string_view::npos; at = list.find(word, at + 1))
+    if (list[at - 1] == ' ' && list.substr(at + word.size()).starts_with(' ')) return true;
+  return false;
+}
+
+/// A speaker's name or a transcript's label, taken apart. All its words are folded.
+struct SpeakerName {
+  std::string key;                 ///< The same for every spelling of one label.
+  std::string office;              ///< "president", of "THE PRESIDENT" and of "President Obama".
+  std::string honorific;           ///< Such as "mr".
+  std::vector<std::string> names;  ///< The surname last.
+  bool crowd = false;              ///< Nobody in particular: the audience, a questioner, a moderator.
+
+  /// An office with no name, whose holder only the corpus can tell.
+  [[nodiscard]] bool is_role() const { return names.empty() && !crowd; }
+  [[nodiscard]] bool is_titled() const { return !office.empty() || !honorific.empty(); }
+  /// A form that often names the spouse of the better-known bearer of a surname.
+  [[nodiscard]] bool may_be_spouse() const { return is_listed(honorific, " mrs ms miss ") || office == "first lady"; }
+};
+
+namespace detail {
+
+inline constexpr std::string_view honorifics = " mr mrs ms miss dr madam madame sir rev reverend prof professor ";
+inline constexpr std::string_view offices =
+    " president presidente pres vice prime minister senator sen secretary governor gov representative rep congressman"
+    " congresswoman mayor chancellor king queen prince pope general gen admiral justice judge chief speaker chairman"
+    " chairwoman chair ambassador director administrator commissioner press elect leader premier taoiseach lady"
+    " attorney deputy former majesty ";
+inline constexpr std::string_view crowds =
+    " q question audience moderator reporter reporters journalist interviewer interpreter translator participant"
+    " participants student students child children crowd voice voices unidentified announcer host aide operator"
+    " protester protesters ";
+
+inline void append_word(std::string& text, std::string_view word) { text.append(text.empty() ? "" : " ").append(word); }
+
+}  // namespace detail
+
+[[nodiscard]] inline SpeakerName parse_speaker_name(std::string_view written) {
+  SpeakerName name;
+  const std::vector<std::string> parts = words(written);
+  const bool definite = !parts.empty() && is_listed(parts.front(), " the el ");
+  for (std::size_t i = definite ? 1 : 0; i < parts.size(); ++i) {
+    const std::string& word = parts[i];
+    const bool last = i + 1 == parts.size();
+    if (definite && word == "of") break;
+    detail::append_word(name.key, word);
+    name.crowd = name.crowd || (is_listed(word, detail::crowds) && (word != "q" || i == 0));
+    const bool office =
+        is_listed(word, detail::offices) && !(last && is_listed(word, " king prince pope justice judge "));
+    const bool part_of_office = !last && (is_listed(word, " first his her ") ||
+                                          (!name.office.empty() && (word == "of" || name.office.ends_with(" of"))));
+    if (name.names.empty() && is_listed(word, detail::honorifics))
+      name.honorific = word;
+    else if (name.names.empty() && (definite || office || part_of_office || (last && is_listed(word, " a answer "))))
+      detail::append_word(name.office, word);
+    else if (!is_listed(word, " jr sr ii iii "))
+      name.names.push_back(word);
+  }
+  return name;
+}
+
+/// Whether two names can be one person's: the same surname, and no given names that disagree.
+[[nodiscard]] inline bool names_agree(const SpeakerName& a, const SpeakerName& b) {
+  if (a.names.empty() || b.names.empty() || a.crowd || b.crowd) return false;
+  const SpeakerName& brief = a.names.size() <= b.names.size() ? a : b;
+  const std::vector<std::string>& full = (&brief == &a ? b : a).names;
+  if (std::equal(brief.names.rbegin(), brief.names.rend(), full.rbegin())) return true;
+  if (brief.names.size() == 1) return !brief.office.empty() && brief.names[0] == full[0];  // President Xi, Xi Jinping
+  const std::size_t letters = std::min({std::size_t{2}, brief.names[0].size(), full[0].size()});  // Joe, Joseph, J.
+  return brief.names.back() == full.back() && brief.names[0].compare(0, letters, full[0], 0, letters) == 0;
+}
+
+}  // namespace slant::text
