@@ -72,6 +72,16 @@ TEST_CASE("An animation shows its first frame, with the page around it") {
   CHECK(decoded(gif_file(2, 1)) == Picture{2, 1, {255, 0, 0, 255, 255, 255}});
 }
 
+TEST_CASE("A colour past the end of a BMP's palette is black") {
+  const std::string windows = little(40, 4) + little(2, 4) + little(1, 4) + little(1, 2) + little(8, 2) +
+                              std::string(24, '\0') + little(0x0A141E, 4);
+  const std::string os2 =
+      little(12, 4) + little(2, 2) + little(1, 2) + little(1, 2) + little(8, 2) + little(0x0A141E, 3);
+  for (const std::string& header : {windows, os2})
+    CHECK(decoded("BM" + little(0, 8) + little(14 + header.size(), 4) + header + big(0x00C80000, 4)) ==
+          Picture{2, 1, {10, 20, 30, 0, 0, 0}});
+}
+
 TEST_CASE("JPEG quality trades size for accuracy") {
   const Picture picture = waves(500, 300);
   std::ostringstream low, high;
@@ -177,7 +187,7 @@ TEST_CASE("A header that asks for too much is refused") {
   avif.replace(avif.find("ispe") + 8, 8, big(16'000, 4) + big(16'000, 4));
   const std::string bmp = bmp_file(noise(8, 8)).replace(18, 8, little(20'000, 4) + little(20'000, 4));
   const std::string webp = webp_file(noise(8, 8)).replace(21, 4, little(0x0FFFFFFF, 4));
-  for (const std::string& file : {jpeg, avif, bmp, webp, gif_file(20'000, 20'000), png_file(20'000, 20'000, 8, 0, ""),
+  for (const std::string& file : {jpeg, avif, bmp, webp, gif_file(7'000, 7'000), png_file(20'000, 20'000, 8, 0, ""),
                                   png_file(70'000, 1, 8, 0, "")})
     CHECK_THROWS_WITH(decoded(file), ContainsSubstring("too large"));
 

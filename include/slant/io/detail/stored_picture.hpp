@@ -9,6 +9,7 @@
 namespace slant::io {
 
 inline constexpr std::size_t max_picture_pixels = 150'000'000;
+inline constexpr std::size_t max_gif_pixels = 40'000'000;  ///< Lower, as decoding one takes 9 bytes a pixel.
 inline constexpr std::size_t max_picture_side = 65'535;
 inline constexpr std::size_t max_picture_bytes = std::size_t{512} << 20U;
 
@@ -26,11 +27,11 @@ struct StoredPicture {
 };
 
 /// Decoders call this with the header's figures, before they allocate.
-inline void require_picture_limits(std::size_t width, std::size_t height) {
+inline void require_picture_limits(std::size_t width, std::size_t height, std::size_t max_pixels = max_picture_pixels) {
   require<DataError>(width > 0 && height > 0, "the picture has no pixels");
-  require<DataError>(width <= max_picture_side && height <= max_picture_side && width * height <= max_picture_pixels,
+  require<DataError>(width <= max_picture_side && height <= max_picture_side && width * height <= max_pixels,
                      "the picture is too large: ", width, " x ", height, " pixels, where the limit is ",
-                     max_picture_pixels / 1'000'000, " million, and ", max_picture_side, " a side");
+                     max_pixels / 1'000'000, " million, and ", max_picture_side, " a side");
 }
 
 /// `a * b / 255`, rounded.
