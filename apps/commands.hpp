@@ -6,6 +6,8 @@ namespace slant::app {
 
 // A source file NAME.cpp defines `void add_NAME(CommandLine& line);`, which is declared here and called in main.cpp.
 void add_quotes_match(CommandLine& line);
+void add_quotes_model(CommandLine& line);
+void add_sample_quotes(CommandLine& line);
 void add_text(CommandLine& line);
 
 }  // namespace slant::app

@@ -12,7 +12,9 @@ void run_arguments(std::vector<std::string> arguments, const run::Context* paren
   CommandLine line;
   // In the order that --help lists them.
   add_quotes_match(line);
+  add_quotes_model(line);
   add_text(line);
+  add_sample_quotes(line);
 
   line.run(std::move(arguments), parent);
 }

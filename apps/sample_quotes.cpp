@@ -1,0 +1,37 @@
+#include "slant/run/sample_quotes.hpp"
+
+#include <iostream>
+
+#include "commands.hpp"
+
+namespace slant::app {
+namespace {
+
+struct SampleQuotesSettings {
+  std::filesystem::path out;
+  std::string size = "small";
+  std::optional<double> slant;
+};
+
+}  // namespace
+
+void add_sample_quotes(CommandLine& line) {
+  Command command = line.add("sample quotes", "Generate speeches, and articles that quote them with a planted slant");
+  auto& settings = command.settings<SampleQuotesSettings>();
+  command.out(settings.out);
+  command.option("--size", settings.size, "6,000 articles, or the paper's 222,000").choices({"small", "paper"});
+  command.option("--slant", settings.slant, "Strength of the slant; 0 plants none (default: 1.2 small, 0.5 paper)");
+  command.action([&settings](const run::Context& context) {
+    auto options = settings.size == "small" ? quotes::NewsroomOptions::small() : quotes::NewsroomOptions{};
+    options.slant = settings.slant.value_or(options.slant);
+    options.seed = context.seed;
+    run::Output output(context, settings.out, "sample quotes");
+    output.options()["size"] = settings.size;
+    run::sample_quotes(context, options, output);
+    output.finish();
+    std::cout << "Wrote " << options.speeches << " synthetic speeches and " << options.articles << " articles from "
+              << options.outlets << " outlets to " << settings.out.string() << '\n';
+  });
+}
+
+}  // namespace slant::app

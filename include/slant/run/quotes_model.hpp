@@ -1,0 +1,135 @@
+#pragma once
+
+// `slant quotes model`: from a file of edges to the outlet map and its tables.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "slant/io/outlets.hpp"
+#include "slant/io/records.hpp"
+#include "slant/quotes/model.hpp"
+#include "slant/run/context.hpp"
+#include "slant/run/output.hpp"
+#include "slant/run/quotes_model_files.hpp"
+#include "slant/run/quotes_model_findings.hpp"
+#include "slant/run/quotes_model_result.hpp"
+
+namespace slant::run {
+
+/// Reads `outlet, cluster` and optionally `speech_id, date`.
+[[nodiscard]] inline quotes::QuoteGraph read_edges(const Context& context, const std::filesystem::path& path,
+                                                   io::SkipCallback on_skip = {}) {
+  io::RecordReader reader(path, {.required = {"outlet", "cluster"}, .optional = {"speech_id", "date"}},
+                          std::move(on_skip));
+  quotes::GraphBuilder builder;
+  while (reader.next()) {
+    if (reader.count() % 4096 == 0) report(context.progress, reader.progress("Reading edges"));
+    const text::ParsedDate when = reader.field("date").empty() ? text::ParsedDate{} : reader.date("date");
+    if (!when.problem.empty()) {
+      reader.skip(when.problem);
+      continue;
+    }
+    try {
+      builder.add(reader.field("outlet"), reader.field("cluster"), reader.field("speech_id"),
+                  when.date ? std::optional(when.date->day()) : std::nullopt);
+    } catch (const DataError& error) {
+      throw DataError(message(reader.file(), ", record ", reader.number(), ": ", error.what()));
+    }
+  }
+  quotes::QuoteGraph graph = std::move(builder).build();
+  require<DataError>(graph.cites.size() > 0, reader.file(), " has no usable edge: ", reader.count(), " records, ",
+                     reader.skipped(), " skipped");
+  return graph;
+}
+
+/// An empty table if there is no file.
+[[nodiscard]] inline io::OutletTable read_outlets(const std::optional<std::filesystem::path>& path, Output& output) {
+  if (!path) return {};
+  output.add_input("outlets", *path);
+  return io::read_outlets(*path, output.on_skip());
+}
+
+namespace detail {
+
+inline void attach_labels(const Context& context, const io::OutletTable& table, QuotesModel& model) {
+  std::vector<bool> has_edges(table.outlets().size());
+  for (const std::string& name : model.graph.outlets) {
+    const io::Outlet* listed = table.find(name);
+    if (listed != nullptr) has_edges[listed - table.outlets().data()] = true;
+    model.outlets.push_back(listed != nullptr ? *listed : io::Outlet{name});
+  }
+  for (std::size_t i = 0; i < has_edges.size(); ++i)
+    if (!has_edges[i]) model.outlets_without_data.push_back(table.outlets()[i]);
+  if (!has_edges.empty() && model.outlets_without_data.size() == has_edges.size())
+    context.warn(message("no name in the outlets file, such as '", table.outlets()[0].name,
+                         "', is that of an outlet with a quote, such as '", model.graph.outlets[0], "'"));
+}
+
+/// The outlets' categories, or their leanings if none has one.
+inline std::vector<std::string> categories_of(const std::vector<io::Outlet>& outlets) {
+  const bool named = std::ranges::any_of(outlets, [](const io::Outlet& outlet) { return !outlet.category.empty(); });
+  std::vector<std::string> categories(outlets.size());
+  std::ranges::transform(outlets, categories.begin(), named ? &io::Outlet::category : &io::Outlet::leaning);
+  return categories;
+}
+
+}  // namespace detail
+
+/// Fits the model to a graph with at least one edge, and writes its tables and its part of the summary.
+/// `passages` holds the words of each cluster, or nothing.
+inline QuotesModel quotes_model(const Context& context, quotes::QuoteGraph graph, const io::OutletTable& table,
+                                const quotes::ModelOptions& options, Output& output,
+                                std::vector<std::string> passages = {}) {
+  options.validate();
+  require(graph.cites.size() > 0, "the graph has no edge");
+  require(passages.empty() || passages.size() == graph.clusters.size(), "each cluster needs a passage, or none");
+  QuotesModel model{.graph = std::move(graph), .passages = std::move(passages), .options = options};
+  detail::attach_labels(context, table, model);
+  const Random random(context.seed);
+  {
+    const auto timer = output.time("map");
+    quotes::Values sides;
+    for (const io::Outlet& outlet : model.outlets) sides.push_back(quotes::side(outlet.leaning));
+    model.map = quotes::map_outlets(context.cpu, model.graph, sides, options.map, random, context.progress);
+  }
+  {
+    const auto timer = output.time("prediction");
+    model.prediction = quotes::evaluate_prediction(
+        context.cpu, quotes::hold_out(model.graph.cites, options.hold_out, random.stream("hold-out")),
+        options.prediction, random.stream("prediction"), context.progress);
+  }
+  {
+    const auto timer = output.time("surprise");
+    model.surprise = quotes::category_surprise(context.cpu, model.graph, detail::categories_of(model.outlets),
+                                               options.surprise, random.stream("surprise"));
+  }
+  model.findings = findings(model);
+  const auto timer = output.time("write_model");
+  write_model_files(model, output);
+  return model;
+}
+
+struct QuotesModelFiles {
+  std::filesystem::path edges;
+  std::optional<std::filesystem::path> outlets{};
+};
+
+inline QuotesModel quotes_model(const Context& context, const QuotesModelFiles& files,
+                                const quotes::ModelOptions& options, Output& output) {
+  options.validate();
+  output.add_input("edges", files.edges);
+  const io::OutletTable table = read_outlets(files.outlets, output);
+  check_model_paths(output);
+  auto timer = output.time("read_edges");
+  quotes::QuoteGraph graph = read_edges(context, files.edges, output.on_skip());
+  timer.stop();
+  return quotes_model(context, std::move(graph), table, options, output);
+}
+
+}  // namespace slant::run
