@@ -68,6 +68,7 @@ void run_action(const Command::Action& action, const CommonOptions& common) {
   run::Context context{.cpu = Cpu(common.threads), .seed = common.seed};
   context.warning = [&](std::string_view text) { console.warn(text); };
   if (!common.quiet) context.progress = [&](const Progress& progress) { console.show(progress); };
+  if (!common.quiet) context.notice = [&](std::string_view text) { console.tell(text); };
   action(context);
 }
 

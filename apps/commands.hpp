@@ -5,6 +5,10 @@
 namespace slant::app {
 
 // A source file NAME.cpp defines `void add_NAME(CommandLine& line);`, which is declared here and called in main.cpp.
+void add_demo(CommandLine& line);
+void add_images(CommandLine& line);
+void add_images_run(CommandLine& line);
+void add_sample_images(CommandLine& line);
 void add_quotes_match(CommandLine& line);
 void add_quotes_model(CommandLine& line);
 void add_sample_quotes(CommandLine& line);

@@ -20,13 +20,6 @@ inline std::string printable(std::string_view text) {
   return result;
 }
 
-inline std::string duration_text(double seconds) {
-  const auto whole = std::llround(std::ceil(seconds));
-  if (whole < 60) return message(whole, " s");
-  if (whole < 3600) return message(whole / 60, " min ", whole % 60, " s");
-  return message(whole / 3600, " h ", whole % 3600 / 60, " min");
-}
-
 /// Shows progress and warnings: on a terminal as one line that is redrawn, in a log as a line now and then.
 /// Stages that end quickly show nothing. Its calls may run concurrently.
 class Console {
@@ -38,11 +31,12 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console() { erase(); }
 
-  void warn(std::string_view text) {
+  void tell(std::string_view text) {
     const std::scoped_lock lock(mutex_);
     erase();
-    *stream_ << "slant: warning: " + printable(text) + '\n';
+    *stream_ << printable(text) + '\n';
   }
+  void warn(std::string_view text) { tell(message("slant: warning: ", text)); }
 
   void show(const Progress& progress, Clock::time_point now = Clock::now()) {
     using std::chrono::milliseconds;

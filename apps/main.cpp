@@ -11,9 +11,12 @@ namespace {
 void run_arguments(std::vector<std::string> arguments, const run::Context* parent) {
   CommandLine line;
   // In the order that --help lists them.
+  add_demo(line);
   add_quotes_match(line);
   add_quotes_model(line);
   add_text(line);
+  add_images(line);
+  add_sample_images(line);
   add_sample_quotes(line);
 
   line.run(std::move(arguments), parent);

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <string_view>
+
+#include "slant/core/error.hpp"
 
 namespace slant {
 
@@ -18,6 +22,13 @@ using ProgressCallback = std::function<void(const Progress&)>;
 
 inline void report(const ProgressCallback& callback, const Progress& progress) {
   if (callback) callback(progress);
+}
+
+[[nodiscard]] inline std::string duration_text(double seconds) {
+  const auto whole = std::llround(std::ceil(seconds));
+  if (whole < 60) return message(whole, " s");
+  if (whole < 3600) return message(whole / 60, " min ", whole % 60, " s");
+  return message(whole / 3600, " h ", whole % 3600 / 60, " min");
 }
 
 }  // namespace slant

@@ -37,6 +37,15 @@ class ScratchArray {
     size_ += values.size();
   }
 
+  /// Copies the values from `first` on, without mapping them. Reads may run concurrently.
+  void read(std::size_t first, std::span<T> values) const {
+    require(first + values.size() <= size_, "a read ends at ", first + values.size(), ", past ", size_, " values");
+    if (std::fflush(file_.get()) != 0) fail();
+    const auto count =
+        ::pread(::fileno(file_.get()), values.data(), values.size_bytes(), static_cast<off_t>(first * sizeof(T)));
+    if (static_cast<std::size_t>(count) != values.size_bytes()) fail_with_errno("read a temporary file in", folder_);
+  }
+
   /// The values so far. They last until the next call, and as long as the array.
   [[nodiscard]] std::span<T> map() {
     if (size_ == 0) return {};

@@ -4,17 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "slant/nn/adam_options.hpp"
 #include "slant/nn/parameters.hpp"
 
 namespace slant::nn {
-
-struct AdamOptions {
-  double learning_rate = 1e-4;  ///< The image paper's. Kingma and Ba's, and PyTorch's, is 1e-3.
-  double beta1 = 0.9;
-  double beta2 = 0.999;
-  double epsilon = 1e-8;
-  double weight_decay = 0;  ///< An L2 penalty: this times each value is added to its gradient.
-};
 
 /// Adam (Kingma and Ba, 2015) over one flat buffer, step for step as `torch.optim.Adam`. The device must outlive it.
 template <Device D>
@@ -68,6 +61,17 @@ class Adam {
     options_.learning_rate = rate;
   }
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
+
+  [[nodiscard]] AdamState<Scalar> state() const {
+    return {steps_, means_.download(*device_), squares_.download(*device_)};
+  }
+  void restore(const AdamState<Scalar>& state) {
+    require(state.means.size() == means_.size() && state.squares.size() == means_.size(),
+            "the state is that of an optimiser of another size");
+    means_.assign(*device_, state.means);
+    squares_.assign(*device_, state.squares);
+    steps_ = state.steps;
+  }
 
  private:
   D* device_;

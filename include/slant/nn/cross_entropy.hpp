@@ -52,6 +52,19 @@ template <Device D>
   return loss;
 }
 
+/// The mean cross-entropy of independent yes-or-no outputs, each with a target in [0, 1].
+template <Device D>
+[[nodiscard]] Loss<D> binary_cross_entropy(D& device, const Tensor<D>& logits,
+                                           std::span<const typename D::Scalar> targets) {
+  using Scalar = typename D::Scalar;
+  require(targets.size() == logits.size(), targets.size(), " targets do not fit logits of ", logits.shape());
+  for (const Scalar target : targets) require(target >= 0 && target <= 1, "a target of ", target, " is not in [0, 1]");
+  Loss<D> loss{Array<D>(device, targets.size()), Tensor<D>(device, logits.shape())};
+  device.binary_cross_entropy(targets.size(), logits.data(), Array<D>(device, targets).data(),
+                              1 / static_cast<Scalar>(targets.size()), loss.terms.data(), loss.gradient.data());
+  return loss;
+}
+
 /// Weights that give every class the same total, and average 1 over the examples.
 [[nodiscard]] inline std::vector<double> balanced_class_weights(std::span<const std::uint32_t> labels,
                                                                 std::size_t classes) {

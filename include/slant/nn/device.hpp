@@ -47,6 +47,7 @@ concept Device =
              Finish<typename D::Scalar, typename D::Activation> finish, NormChannels<typename D::Scalar> norm,
              AdamStep<typename D::Scalar> adam, const std::uint32_t* labels, const std::uint8_t* bytes, void* memory) {
       { device.allocate(count) } -> std::same_as<std::shared_ptr<void>>;
+      device.trim();
       device.clear(memory, count);
       device.upload(memory, memory, count);
       device.download(memory, memory, count);
@@ -73,6 +74,7 @@ concept Device =
       device.average_pool_gradient(shape, tensor, tensor);
 
       device.cross_entropy(shape, tensor, labels, values, values, tensor);
+      device.binary_cross_entropy(count, tensor, values, *values, values, tensor);
       device.adam(count, adam, values, values, values, values);
     };
 

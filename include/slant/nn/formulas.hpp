@@ -51,6 +51,14 @@ SLANT_HOST_DEVICE T cross_entropy(const T* logits, std::size_t classes, std::siz
   return weight * loss;
 }
 
+/// The weighted cross-entropy of one yes-or-no output against a target in [0, 1]; also writes its gradient.
+template <class T>
+SLANT_HOST_DEVICE T binary_cross_entropy(T logit, T target, T weight, T& gradient) {
+  const T odds = std::exp(-std::abs(logit));
+  gradient = weight * ((logit < 0 ? odds : 1) / (1 + odds) - target);
+  return weight * ((logit < 0 ? 0 : logit) - logit * target + std::log1p(odds));
+}
+
 /// Pointers to one batch norm's values, one for each channel, in a device's memory.
 template <class T>
 struct NormChannels {

@@ -41,10 +41,10 @@ ResidualBlock<D> resnet_block(ParameterLayout& layout, const std::string& name, 
 
 }  // namespace detail
 
-/// A ResNet (He et al., 2016) from RGB images to pooled features; add a `Linear` to classify. As in torchvision and
-/// timm, whose parameter names it uses, a bottleneck strides in its 3x3 convolution.
+/// A ResNet (He et al., 2016) from RGB images to its last maps. As in torchvision and timm, whose parameter names it
+/// uses, a bottleneck strides in its 3x3 convolution.
 template <Device D>
-[[nodiscard]] Sequential<D> resnet(ParameterLayout& layout, const ResNetOptions& options = {}) {
+[[nodiscard]] Sequential<D> resnet_trunk(ParameterLayout& layout, const ResNetOptions& options = {}) {
   Sequential<D> network;
   network.add(ConvNorm<D>(layout, "conv1", "bn1", {3, options.width, {7, 2, 3}})).add(MaxPool<D>({3, 2, 1}));
   std::size_t channels = options.width;
@@ -58,6 +58,13 @@ template <Device D>
       channels = width * options.expansion();
     }
   }
+  return network;
+}
+
+/// A ResNet from RGB images to pooled features; add a `Linear` to classify.
+template <Device D>
+[[nodiscard]] Sequential<D> resnet(ParameterLayout& layout, const ResNetOptions& options = {}) {
+  Sequential<D> network = resnet_trunk<D>(layout, options);
   network.add(GlobalAveragePool<D>());
   return network;
 }

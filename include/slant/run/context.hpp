@@ -18,9 +18,13 @@ struct Context {
   std::uint64_t seed = 0;
   ProgressCallback progress{};
   WarningCallback warning{};
+  std::function<void(std::string_view)> notice{};  ///< Hears what goes with progress, such as an estimate.
 
   void warn(std::string_view text) const {
     if (warning) warning(text);
+  }
+  void tell(std::string_view text) const {
+    if (notice) notice(text);
   }
 };
 

@@ -63,8 +63,7 @@ template <class Number>
 
 }  // namespace detail
 
-/// Writes `doc2vec.safetensors`.
-inline void save_text_model(Output& output, const embed::Doc2Vec& model) {
+inline void write_text_model(std::ostream& stream, const embed::Doc2Vec& model) {
   io::SafetensorsWriter file;
   file.metadata("format", detail::text_model_format);
   file.metadata("format_version", detail::text_model_version);
@@ -80,7 +79,12 @@ inline void save_text_model(Output& output, const embed::Doc2Vec& model) {
   file.add<std::int64_t>("word_counts", {counts.size()}, counts);
   file.add<float>("word_vectors", {model.words().rows(), model.dimensions()}, words);
   file.add<float>("node_vectors", {model.nodes().rows(), model.dimensions()}, nodes);
-  output.write(text_model_name, [&](std::ostream& stream) { file.write(stream); });
+  file.write(stream);
+}
+
+/// Writes `doc2vec.safetensors`.
+inline void save_text_model(Output& output, const embed::Doc2Vec& model) {
+  output.write(text_model_name, [&](std::ostream& stream) { write_text_model(stream, model); });
 }
 
 /// The model's file, given that file or the folder of the run that wrote it.

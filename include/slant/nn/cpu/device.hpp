@@ -162,6 +162,12 @@ class CpuDevice {
                                                              class_weights[labels[i]], gradient + i * classes);
                            });
   }
+  void binary_cross_entropy(std::size_t size, const T* logits, const T* targets, T weight, T* losses, T* gradient) {
+    split(size, [&](std::size_t first, std::size_t count) {
+      for (std::size_t i = first; i < first + count; ++i)
+        losses[i] = nn::binary_cross_entropy(logits[i], targets[i], weight, gradient[i]);
+    });
+  }
   /// Updates the values and moments, and zeroes the gradients while they are in the cache.
   void adam(std::size_t size, const AdamStep<T>& step, T* values, T* gradients, T* means, T* squares) {
     for_packs(size, [=]<class P>(P zero, std::size_t i) {

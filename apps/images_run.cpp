@@ -1,0 +1,88 @@
+#include <filesystem>
+#include <iostream>
+#include <string>
+
+#include <fmt/core.h>
+
+#include "slant/run/image_study.hpp"
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "image_backend.hpp"
+#include "image_options.hpp"
+#include "interrupt.hpp"
+
+namespace slant::app {
+namespace {
+
+struct ImageRunSettings {
+  run::ImageStudySettings study;
+  std::filesystem::path out;
+};
+
+void add_study_options(Command& command, run::ImageStudySettings& study) {
+  command.flag("--quick", study.quick, "Keep the backbone frozen: minutes on a laptop");
+  command.flag("--no-baseline", study.baseline, "Do not train the plain ResNet, which halves the time", false);
+  command.option("--class", study.classes, "A label to train on [left and right, or else all]");
+  add_backbone_options(command, study.backbone);
+  add_duplicate_options(command, study.duplicates);
+  command.option("--unseen-share", study.split.unseen, "Share of each class to hold out as whole outlets");
+  command.option("--unseen-outlet", study.split.unseen_outlets, "An outlet to hold out, instead of drawing them");
+  command.option("--test-share", study.split.test, "Share of the rest to test on");
+  command.option("--validation-share", study.split.validation, "Share of the rest to stop early and calibrate on");
+  command.option("--batch", study.training.batch, "Pictures in a training step");
+  command.option("--epochs", study.training.max_epochs, "Most passes over the training pictures");
+  command.option("--patience", study.training.patience, "Stop after this many epochs without a gain");
+  command.option("--learning-rate", study.training.adam.learning_rate, "Adam's, for the whole network");
+  command.option("--min-count", study.doc2vec.min_count, "Doc2Vec leaves out words that occur less often");
+  command.option("--text-dimensions", study.doc2vec.dimensions, "Length of Doc2Vec's vectors");
+  command.option("--text-epochs", study.doc2vec.epochs, "Doc2Vec's passes over the articles");
+  command.option("--sentences", study.sentences, "Ablation: train again on each article's first N sentences");
+  command.option("--leave-out", study.left_out, "Ablation: train again without this outlet");
+  command.option("--checkpoint-minutes", study.checkpoint_minutes, "Time between checkpoints");
+}
+
+std::string with_interval(const run::Json& estimate) {
+  const std::string value = fmt::format("{:.3f}", estimate["value"].get<double>());
+  if (estimate["low"].is_null()) return value + " (no interval)";
+  return fmt::format("{} ({:.3f} to {:.3f})", value, estimate["low"].get<double>(), estimate["high"].get<double>());
+}
+
+void print_results(run::Json figures) {
+  const std::string saved = figures["saved_model"];
+  for (const auto& [test_set, models] : figures["evaluation"].items()) {
+    const std::string measure = models[saved].contains("balanced_accuracy") ? "balanced_accuracy" : "accuracy";
+    std::cout << printable(fmt::format("Test set {}: {} (95% interval)\n", test_set, measure));
+    for (const auto& [name, measures] : models.items()) {
+      std::string remark = "the saved model";
+      if (name != saved) {
+        const run::Json& gap = figures["differences"][test_set][name][measure];
+        const char* direction = gap["value"] > 0 ? "worse than " : "better than ";
+        remark = (gap["beyond_noise"] == true ? direction : "within noise of ") + saved;
+        if (gap["p_value"].is_null()) remark = "too few outlets to compare";
+      }
+      std::cout << printable(fmt::format("  {:20} {:24} {}\n", name, with_interval(measures[measure]), remark));
+    }
+  }
+}
+
+}  // namespace
+
+void add_images_run(CommandLine& line) {
+  Command command = line.add("images run", "Train the two-stage model, compare it with others, and save it");
+  auto& settings = command.settings<ImageRunSettings>();
+  add_image_input(command, settings.study.input);
+  command.out(settings.out);
+  add_study_options(command, settings.study);
+  command.action([&settings](const run::Context& context) {
+    settings.study.check();
+    run::Output output(context, settings.out, "images run");
+    const Interruptible interruptible(context, "stopped; the same command goes on from here");
+    run::run_image_study(interruptible.context(), output, *image_backend(context), settings.study);
+    output.finish();
+    print_results(output.figures());
+    std::cout << "Results are in " << settings.out.string() << '\n';
+  });
+}
+
+}  // namespace slant::app

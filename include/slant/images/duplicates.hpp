@@ -1,0 +1,226 @@
+#pragma once
+
+// Groups near-duplicate pictures (image paper 3.1). Neighbours by features are suspects, and their pixels decide.
+// Every member of a group matches the group's leader, so a chain of look-alikes does not become one group.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <set>
+#include <span>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "slant/core/random.hpp"
+#include "slant/images/catalog.hpp"
+#include "slant/images/examples.hpp"
+#include "slant/images/pixel_match.hpp"
+
+namespace slant::images {
+
+struct DuplicateOptions {
+  std::size_t neighbors = 200;  ///< The paper's k.
+  double least_cosine = 0.7;    ///< Neighbours less alike in features are not suspected.
+  std::size_t misses = 8;       ///< A picture's neighbours are tried, nearest first, until this many have failed.
+  double threshold = 0.8;       ///< The least `pixel_match` of a copy.
+  std::uint64_t seed = 0;
+
+  void check() const {
+    require(neighbors >= 2 && misses > 0, "near-duplicates need at least 2 neighbours and 1 miss");
+    require(threshold > 0 && threshold <= 1, "the near-duplicate threshold must be above 0 and at most 1");
+  }
+};
+
+struct Likeness {
+  std::size_t leader = 0;   ///< Of the picture's group. A picture without copies leads itself.
+  std::size_t closest = 0;  ///< The leader it matched, or the best suspect outside its group; itself if neither.
+  float match = 0;          ///< With `closest`.
+};
+
+namespace detail {
+
+class Grouper {
+ public:
+  Grouper(search::NeighborTable neighbors, const Source<std::uint8_t>& thumbnails, const DuplicateOptions& options)
+      : neighbors_(std::move(neighbors)),
+        thumbnails_(&thumbnails),
+        options_(options),
+        known_(neighbors_.size()),
+        links_(neighbors_.size()),
+        result_(neighbors_.size(), {.leader = none}),
+        tried_for_(neighbors_.size(), none) {}
+
+  std::vector<Likeness> run(const Cpu& cpu, const ProgressCallback& progress) {
+    compare_nearest(cpu, progress);
+    // The picture that matches the most others best is likeliest to be the original, which all its copies match.
+    std::vector<double> centrality(size());
+    for (std::size_t i = 0; i < size(); ++i) {
+      for (const auto& [other, match] : known_[i]) {
+        if (match < options_.threshold) continue;
+        for (const auto& [one, two] : {std::pair(i, other), std::pair(other, i)}) {
+          links_[one].push_back(two);
+          centrality[one] += match;
+        }
+      }
+    }
+    std::vector<std::size_t> order = all_rows(size());
+    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) { return centrality[i]; });
+    for (const std::size_t picture : order) {
+      if (result_[picture].leader == none) place(picture);
+      report(progress, {"grouping near-duplicates", placed_, size()});
+    }
+    for (std::size_t i = 0; i < size(); ++i) note_closest_miss(i);
+    return std::move(result_);
+  }
+
+ private:
+  static constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
+  using Match = std::pair<std::size_t, float>;
+
+  [[nodiscard]] std::size_t size() const { return known_.size(); }
+
+  [[nodiscard]] std::vector<std::size_t> suspects(std::size_t picture) const {
+    std::vector<std::size_t> found;
+    for (const search::Neighbor& neighbor : neighbors_[picture])
+      if (neighbor.id != picture && 1 - neighbor.distance >= options_.least_cosine) found.push_back(neighbor.id);
+    return found;
+  }
+
+  [[nodiscard]] float compare(std::size_t one, std::size_t other) const {
+    std::array<std::uint8_t, thumbnail_bytes> first{}, second{};
+    (*thumbnails_)(one, first);
+    (*thumbnails_)(other, second);
+    return pixel_match(first, second);
+  }
+
+  /// Most pictures have no copy, and this parallel pass is all the work they take.
+  void compare_nearest(const Cpu& cpu, const ProgressCallback& progress) {
+    cpu.for_each(size(), [&](std::size_t picture, std::size_t worker) {
+      if (worker == 0) report(progress, {"comparing look-alikes", picture, size()});
+      for (const std::size_t other : suspects(picture)) {
+        if (known_[picture].size() == options_.misses) break;
+        known_[picture].emplace_back(other, compare(picture, other));
+      }
+    });
+    report(progress, {"comparing look-alikes", size(), size()});
+  }
+
+  bool join(std::size_t picture, std::size_t leader) {
+    if (std::exchange(tried_for_[picture], leader) == leader) return false;
+    const auto found = std::ranges::find(known_[picture], leader, &Match::first);
+    const float match = found != known_[picture].end() ? found->second : compare(picture, leader);
+    if (match < options_.threshold) return false;
+    result_[picture] = {leader, leader, match};
+    return true;
+  }
+
+  void place(std::size_t picture) {
+    std::set<std::size_t> leaders;
+    for (const std::size_t other : links_[picture].empty() ? std::vector<std::size_t>() : suspects(picture)) {
+      const std::size_t leader = result_[other].leader;
+      if (leader == none || !leaders.insert(leader).second) continue;
+      if (join(picture, leader) || leaders.size() == options_.misses) break;
+    }
+    if (result_[picture].leader == none) result_[picture] = {picture, picture, 0};
+    spread(picture, result_[picture].leader);
+  }
+
+  /// Offers the leader each member's neighbours, which reaches all of a group far larger than k.
+  void spread(std::size_t first, std::size_t leader) {
+    std::vector<std::size_t> members{first};
+    for (std::size_t next = 0; next < members.size(); ++next, ++placed_) {
+      const std::size_t member = members[next];
+      if (links_[member].empty()) continue;
+      const auto misses = [&](std::size_t other) {
+        if (result_[other].leader == none && join(other, leader)) members.push_back(other);
+        return result_[other].leader != leader;
+      };
+      for (const std::size_t other : links_[member]) misses(other);
+      std::size_t missed = 0;
+      for (const std::size_t other : suspects(member))
+        if (misses(other) && ++missed == options_.misses) break;
+    }
+  }
+
+  void note_closest_miss(std::size_t picture) {
+    Likeness& likeness = result_[picture];
+    if (likeness.leader != picture) return;
+    for (const auto& [other, match] : known_[picture])
+      if (result_[other].leader != picture && match > likeness.match) likeness = {picture, other, match};
+  }
+
+  search::NeighborTable neighbors_;
+  const Source<std::uint8_t>* thumbnails_;
+  DuplicateOptions options_;
+  std::vector<std::vector<Match>> known_;
+  std::vector<std::vector<std::size_t>> links_;  ///< Pairs that match, from both ends.
+  std::vector<Likeness> result_;
+  std::vector<std::size_t> tried_for_;
+  std::size_t placed_ = 0;
+};
+
+}  // namespace detail
+
+/// `thumbnails` gives each row's picture as `pixel_match` takes it, and is called concurrently.
+[[nodiscard]] inline std::vector<Likeness> find_duplicates(const Cpu& cpu, Backend& backend,
+                                                           MatrixView<const float> features,
+                                                           const Source<std::uint8_t>& thumbnails,
+                                                           const DuplicateOptions& options = {},
+                                                           const ProgressCallback& progress = {}) {
+  options.check();
+  const auto group = [&](MatrixView<const float> rows, const Source<std::uint8_t>& pictures) {
+    return detail::Grouper(backend.neighbors(rows, options.neighbors, options.seed, progress), pictures, options)
+        .run(cpu, progress);
+  };
+  std::vector<Likeness> result = group(features, thumbnails);
+
+  // Two versions of a logo, each with hundreds of copies, fill their own neighbour lists and never meet. Their leaders
+  // do.
+  std::vector<std::size_t> sizes(result.size()), large;
+  for (const Likeness& likeness : result)
+    if (++sizes[likeness.leader] == std::max<std::size_t>(options.neighbors / 4, 2)) large.push_back(likeness.leader);
+  if (large.size() < 2) return result;
+  std::vector<float> rows;
+  const std::vector<Likeness> merged =
+      group({gather(source_of(features), large, features.cols(), rows), features.cols()},
+            [&](std::size_t row, std::span<std::uint8_t> rgb) { thumbnails(large[row], rgb); });
+  std::map<std::size_t, std::size_t> new_leaders;
+  for (std::size_t i = 0; i < large.size(); ++i) {
+    if (merged[i].leader == i) continue;
+    new_leaders[large[i]] = large[merged[i].leader];
+    result[large[i]] = {large[i], large[merged[i].leader], merged[i].match};
+  }
+  for (Likeness& likeness : result)
+    if (const auto found = new_leaders.find(likeness.leader); found != new_leaders.end())
+      likeness.leader = found->second;
+  return result;
+}
+
+/// Flags one picture of each group: the first of the class in which the most outlets ran it, then the most often.
+/// A tie falls by lot, since the order of a file would favour one side.
+[[nodiscard]] inline std::vector<std::uint8_t> choose_kept(std::span<const Likeness> likenesses,
+                                                           std::span<const Item> items, const Classes& classes,
+                                                           std::uint64_t seed = 0) {
+  require(items.size() == likenesses.size() && classes.of_item.size() == items.size(), "each item needs a group");
+  std::vector<std::vector<std::size_t>> groups(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) groups.at(likenesses[i].leader).push_back(i);
+  std::vector<std::uint8_t> kept(items.size());
+  for (const std::vector<std::size_t>& members : groups) {
+    if (members.empty()) continue;
+    std::map<std::uint32_t, std::vector<std::size_t>> by_class;
+    for (const std::size_t member : members) by_class[classes.of_item[member]].push_back(member);
+    const auto standing = [&](const auto& entry) {
+      std::set<std::string_view> outlets;
+      for (const std::size_t member : entry.second) outlets.insert(items[member].outlet);
+      return std::tuple(entry.first != no_class, outlets.size(), entry.second.size(),
+                        Random(seed).stream(items[entry.second.front()].id).bits());
+    };
+    kept[std::ranges::max_element(by_class, {}, standing)->second.front()] = 1;
+  }
+  return kept;
+}
+
+}  // namespace slant::images

@@ -1,0 +1,99 @@
+#pragma once
+
+// Gathers numbered examples into batches, and runs a network over them.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "slant/images/backend.hpp"
+
+namespace slant::images {
+
+/// Numbers of examples.
+using Rows = std::span<const std::size_t>;
+
+[[nodiscard]] inline std::vector<std::size_t> all_rows(std::size_t count) {
+  std::vector<std::size_t> rows(count);
+  std::iota(rows.begin(), rows.end(), std::size_t{0});
+  return rows;
+}
+
+/// Fills in the values of one example.
+template <class T>
+using Source = std::function<void(std::size_t row, std::span<T> values)>;
+
+[[nodiscard]] inline Source<float> source_of(MatrixView<const float> matrix) {
+  return [matrix](std::size_t row, std::span<float> values) {
+    require(row < matrix.rows() && values.size() == matrix.cols(), "a matrix of ", matrix.rows(), " x ", matrix.cols(),
+            " has no row ", row, " of ", values.size(), " values");
+    std::ranges::copy(matrix.row(row), values.begin());
+  };
+}
+
+/// Where a network's inputs come from. Only those that its spec calls for are needed.
+struct Examples {
+  Source<std::uint8_t> pictures{};
+  Source<float> features{};
+  Source<float> side_features{};
+};
+
+/// Copies `width` values of each row into `buffer`.
+template <class T>
+std::span<const T> gather(const Source<T>& source, Rows rows, std::size_t width, std::vector<T>& buffer) {
+  if (width == 0) return {};
+  require(static_cast<bool>(source), "the examples lack a part that the network needs");
+  buffer.resize(rows.size() * width);
+  for (std::size_t i = 0; i < rows.size(); ++i) source(rows[i], std::span(buffer).subspan(i * width, width));
+  return buffer;
+}
+
+class BatchBuffer {
+ public:
+  /// The batch lasts until the next call.
+  [[nodiscard]] Batch fill(const NetworkSpec& spec, const Examples& examples, Rows rows) {
+    const std::size_t picture_bytes = spec.backbone ? 3 * spec.picture_side * spec.picture_side : 0;
+    return {.size = rows.size(),
+            .pictures = gather(examples.pictures, rows, picture_bytes, pictures_),
+            .features = gather(examples.features, rows, spec.backbone ? 0 : spec.features(), features_),
+            .side_features = gather(examples.side_features, rows, spec.side_features, side_features_)};
+  }
+
+ private:
+  std::vector<std::uint8_t> pictures_;
+  std::vector<float> features_, side_features_;
+};
+
+/// The results do not depend on it.
+[[nodiscard]] inline std::size_t inference_batch(const NetworkSpec& spec) { return spec.backbone ? 16 : 256; }
+
+/// Calls `body(batch, first)`, where `first` is the batch's place in `rows`.
+template <class Body>
+void for_batches(const NetworkSpec& spec, const Examples& examples, Rows rows, std::string_view stage,
+                 const ProgressCallback& progress, const Body& body) {
+  BatchBuffer buffer;
+  report(progress, {stage, 0, rows.size()});
+  for (std::size_t first = 0; first < rows.size();) {
+    const std::size_t count = std::min(inference_batch(spec), rows.size() - first);
+    body(buffer.fill(spec, examples, rows.subspan(first, count)), first);
+    first += count;
+    report(progress, {stage, first, rows.size()});
+  }
+}
+
+/// One row of logits for each of `rows`.
+[[nodiscard]] inline Matrix<float> logits_of(Network& network, const Examples& examples, Rows rows,
+                                             std::string_view stage = {}, const ProgressCallback& progress = {}) {
+  Matrix<float> logits(rows.size(), network.spec().outputs);
+  for_batches(network.spec(), examples, rows, stage, progress, [&](const Batch& batch, std::size_t first) {
+    std::ranges::copy(network.logits(batch).values(), logits.row(first).data());
+  });
+  return logits;
+}
+
+}  // namespace slant::images

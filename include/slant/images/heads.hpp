@@ -1,0 +1,91 @@
+#pragma once
+
+// Layers trained on the features of a frozen backbone: the paper's stage 2, and its kin.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "slant/images/training.hpp"
+
+namespace slant::images {
+
+/// Gives each feature mean 0 and variance 1 over the training rows.
+class Standardiser {
+ public:
+  Standardiser(const Source<float>& features, std::size_t width, Rows rows) : means_(width), scales_(width) {
+    std::vector<float> values(width);
+    std::vector<double> squares(width);
+    double count = 0;
+    for (const std::size_t row : rows) {
+      features(row, values);
+      ++count;
+      for (std::size_t j = 0; j < width; ++j) {
+        const double step = values[j] - means_[j];
+        means_[j] += step / count;
+        squares[j] += step * (values[j] - means_[j]);
+      }
+    }
+    // A feature that is almost silent in training must not shout on a new picture.
+    const double floor = 0.01 * std::accumulate(squares.begin(), squares.end(), 0.0) / static_cast<double>(width);
+    for (std::size_t j = 0; j < width; ++j) scales_[j] = floor > 0 ? std::sqrt(count / (squares[j] + floor)) : 0;
+  }
+
+  void apply(std::span<float> values) const {
+    for (std::size_t j = 0; j < means_.size(); ++j)
+      values[j] = static_cast<float>((values[j] - means_[j]) * scales_[j]);
+  }
+
+  /// Rewrites a linear layer, whose first inputs were standardised, to take them raw.
+  void fold_into(nn::StoredTensor<float>& weight, nn::StoredTensor<float>& bias) const {
+    const MatrixView<float> rows(weight.values, weight.shape.back());
+    for (std::size_t i = 0; i < rows.rows(); ++i) {
+      double shift = 0;
+      for (std::size_t j = 0; j < means_.size(); ++j) {
+        rows(i, j) = static_cast<float>(rows(i, j) * scales_[j]);
+        shift += rows(i, j) * means_[j];
+      }
+      bias.values[i] -= static_cast<float>(shift);
+    }
+  }
+
+ private:
+  std::vector<double> means_, scales_;
+};
+
+/// Epochs over stored features are cheap, so there may be many.
+inline constexpr TrainingOptions head_training{.max_epochs = 200, .patience = 5};
+
+struct TrainedHead {
+  std::unique_ptr<Network> network;  ///< It takes raw features.
+  History history;
+};
+
+/// Trains a network without a backbone on standardised features. Its last layer starts at zero, so that early stopping
+/// leaves a smaller classifier, not a partly random one.
+[[nodiscard]] inline TrainedHead train_head(Backend& backend, const NetworkSpec& spec, Task task,
+                                            const TrainingOptions& options = head_training,
+                                            const TrainingHooks& hooks = {}) {
+  require(!spec.backbone, "a head takes features, not pictures");
+  const Standardiser standardiser(task.examples.features, spec.features(), task.training);
+  task.examples.features = [&standardiser, raw = task.examples.features](std::size_t row, std::span<float> values) {
+    raw(row, values);
+    standardiser.apply(values);
+  };
+  TrainedHead head{backend.network(spec, options.seed), {}};
+  Weights weights = head.network->weights();
+  std::ranges::fill(weights.at("fc.weight").values, 0.0F);
+  head.network->load(weights);
+  head.history = train(*head.network, task, options, hooks);
+
+  weights = head.network->weights();
+  const std::string first_layer = spec.side_features > 0 ? "fusion" : "fc";
+  standardiser.fold_into(weights.at(first_layer + ".weight"), weights.at(first_layer + ".bias"));
+  head.network->load(weights);
+  return head;
+}
+
+}  // namespace slant::images

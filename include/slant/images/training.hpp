@@ -1,0 +1,252 @@
+#pragma once
+
+// The one training loop: shuffled batches, random flips, early stopping, and checkpoints that resume exactly.
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "slant/core/random.hpp"
+#include "slant/images/examples.hpp"
+#include "slant/nn/cross_entropy.hpp"
+
+namespace slant::images {
+
+/// The paper's settings. It gives no number of epochs.
+struct TrainingOptions {
+  std::size_t batch = 64;
+  std::size_t max_epochs = 20;
+  std::size_t patience = 2;  ///< Stop after this many epochs without a lower validation loss.
+  nn::AdamOptions adam{};
+  std::uint64_t seed = 0;
+
+  void check() const {
+    require(batch > 0, "the batch size must be at least 1");
+    require(max_epochs > 0, "training needs at least 1 epoch");
+    require(patience > 0, "the patience must be at least 1 epoch");
+    require(adam.learning_rate > 0, "the learning rate must be above 0");
+  }
+};
+
+/// What to learn: a class for each example, by row, or else a score in [0, 1] for each output.
+struct Task {
+  Examples examples;
+  std::span<const std::uint32_t> labels{};
+  Source<float> scores{};
+  Rows training{};
+  Rows validation{};
+};
+
+/// With classes, both losses weigh each class equally.
+struct Epoch {
+  double training_loss = 0;
+  double validation_loss = 0;
+  bool operator==(const Epoch&) const = default;
+};
+
+struct History {
+  std::vector<double> step_losses{};
+  std::vector<Epoch> epochs{};
+
+  /// The epoch, from 0, with the lowest validation loss.
+  [[nodiscard]] std::size_t best_epoch() const {
+    return static_cast<std::size_t>(std::ranges::min_element(epochs, {}, &Epoch::validation_loss) - epochs.begin());
+  }
+  bool operator==(const History&) const = default;
+};
+
+/// Everything needed to go on. Once training has ended, only the history and the best weights remain.
+struct Checkpoint {
+  History history{};
+  Weights best{};
+  Weights current{};
+  nn::AdamState<float> optimiser{};
+};
+
+struct TrainingHooks {
+  std::string name = "training";
+  ProgressCallback progress{};
+  /// Called at intervals, at the end, and when `progress` stops the training by throwing. May be empty.
+  std::function<void(const Checkpoint&)> save{};
+  std::chrono::duration<double> interval = std::chrono::minutes(5);
+};
+
+/// One epoch's order and flips, which depend only on the seed and the epoch.
+class EpochPlan {
+ public:
+  EpochPlan(Rows rows, std::size_t epoch, const TrainingOptions& options)
+      : rows_(rows.begin(), rows.end()), mirrored_(rows.size()), batch_(options.batch) {
+    Random random = Random(options.seed).stream("epoch").stream(epoch);
+    random.shuffle(rows_);
+    for (std::uint8_t& flag : mirrored_) flag = static_cast<std::uint8_t>(random.below(2));
+  }
+
+  [[nodiscard]] std::size_t steps() const { return divide_up(rows_.size(), batch_); }
+  [[nodiscard]] Rows rows(std::size_t step) const { return part(rows_, step); }
+  [[nodiscard]] std::span<const std::uint8_t> mirrored(std::size_t step) const { return part(mirrored_, step); }
+
+ private:
+  /// A small last batch would upset batch norm, so it shares the one before it.
+  [[nodiscard]] std::size_t start(std::size_t step) const {
+    if (step == steps()) return rows_.size();
+    const std::size_t left = rows_.size() - step * batch_;
+    return step > 0 && 2 * left < batch_ ? rows_.size() - (batch_ + left) / 2 : step * batch_;
+  }
+  template <class T>
+  [[nodiscard]] std::span<const T> part(const std::vector<T>& values, std::size_t step) const {
+    return std::span(values).subspan(start(step), start(step + 1) - start(step));
+  }
+
+  std::vector<std::size_t> rows_;
+  std::vector<std::uint8_t> mirrored_;
+  std::size_t batch_;
+};
+
+[[nodiscard]] inline std::vector<std::uint32_t> labels_at(std::span<const std::uint32_t> labels, Rows rows) {
+  std::vector<std::uint32_t> chosen;
+  chosen.reserve(rows.size());
+  for (const std::size_t row : rows) chosen.push_back(labels[row]);
+  return chosen;
+}
+
+namespace detail {
+
+class Trainer {
+ public:
+  Trainer(Network& network, const Task& task, const TrainingOptions& options, const TrainingHooks& hooks,
+          Checkpoint start)
+      : network_(&network), task_(&task), options_(options), hooks_(&hooks), state_(std::move(start)) {
+    options.check();
+    require(!task.training.empty() && !task.validation.empty(), "training needs examples to train and to validate on");
+    if (task.labels.empty()) return;
+    training_weights_ = nn::balanced_class_weights(labels_at(task.labels, task.training), outputs());
+    validation_weights_ = nn::balanced_class_weights(labels_at(task.labels, task.validation), outputs());
+  }
+
+  History run() {
+    if (!finished()) {
+      if (!state_.current.empty()) network_->load(std::exchange(state_.current, {}));
+      network_->start_training(options_.adam, std::exchange(state_.optimiser, {}));
+      while (!finished()) run_epoch();
+      network_->stop_training();
+      if (hooks_->save) hooks_->save(state_);
+    }
+    network_->load(state_.best);
+    return std::move(state_.history);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  [[nodiscard]] std::size_t outputs() const { return network_->spec().outputs; }
+
+  [[nodiscard]] bool finished() const {
+    const std::size_t epochs = state_.history.epochs.size();
+    return epochs >= options_.max_epochs || epochs > state_.history.best_epoch() + options_.patience;
+  }
+
+  void run_epoch() {
+    History& history = state_.history;
+    const std::size_t epoch = history.epochs.size();
+    const std::string stage = message(hooks_->name, ", epoch ", epoch + 1, " of at most ", options_.max_epochs);
+    const EpochPlan plan(task_->training, epoch, options_);
+    const std::size_t steps_before = epoch * plan.steps();
+    for (std::size_t step = history.step_losses.size() - steps_before; step < plan.steps(); ++step) {
+      between_steps({stage, step, plan.steps()});
+      history.step_losses.push_back(finite(train_step(plan, step)));
+    }
+    const double validation = finite(validation_loss({stage, plan.steps() - 1, plan.steps()}));
+    const std::span losses = std::span(history.step_losses).subspan(steps_before);
+    const double training = std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(losses.size());
+    between_steps({stage, plan.steps(), plan.steps()});
+    history.epochs.push_back({training, validation});
+    if (history.best_epoch() == epoch) state_.best = network_->weights();
+  }
+
+  double train_step(const EpochPlan& plan, std::size_t step) {
+    Batch batch = buffer_.fill(network_->spec(), task_->examples, plan.rows(step));
+    batch.mirrored = plan.mirrored(step);
+    if (task_->labels.empty())
+      return network_->train_step(batch, {.scores = gather(task_->scores, plan.rows(step), outputs(), scores_)});
+    return network_->train_step(batch, {labels_at(task_->labels, plan.rows(step)), training_weights_});
+  }
+
+  double validation_loss(const Progress& shown) {
+    double sum = 0;
+    const auto add = [&](const Batch& batch, std::size_t first) {
+      const Matrix<float> logits = network_->logits(batch);
+      for (std::size_t i = 0; i < batch.size; ++i) sum += example_loss(logits.row(i), task_->validation[first + i]);
+      between_steps(shown);
+    };
+    for_batches(network_->spec(), task_->examples, task_->validation, {}, {}, add);
+    return sum / static_cast<double>(task_->validation.size());
+  }
+
+  double example_loss(std::span<const float> logits, std::size_t row) {
+    scores_.resize(logits.size());
+    if (!task_->labels.empty()) {
+      const std::uint32_t label = task_->labels[row];
+      return validation_weights_[label] * nn::cross_entropy(logits.data(), logits.size(), label, 1.0F, scores_.data());
+    }
+    task_->scores(row, scores_);
+    double sum = 0;
+    float gradient = 0;
+    for (std::size_t i = 0; i < logits.size(); ++i)
+      sum += nn::binary_cross_entropy(logits[i], scores_[i], 1.0F, gradient);
+    return sum / static_cast<double>(logits.size());
+  }
+
+  [[nodiscard]] double finite(double loss) const {
+    require<DataError>(std::isfinite(loss), hooks_->name, " diverged: its loss is not finite; lower the learning rate");
+    return loss;
+  }
+
+  void between_steps(const Progress& progress) {
+    try {
+      report(hooks_->progress, progress);
+    } catch (...) {
+      save();
+      throw;
+    }
+    if (Clock::now() - saved_at_ >= hooks_->interval) save();
+  }
+
+  void save() {
+    if (!hooks_->save) return;
+    state_.current = network_->weights();
+    state_.optimiser = network_->optimiser_state();
+    hooks_->save(state_);
+    state_.current = {};
+    state_.optimiser = {};
+    saved_at_ = Clock::now();
+  }
+
+  Network* network_;
+  const Task* task_;
+  TrainingOptions options_;
+  const TrainingHooks* hooks_;
+  Checkpoint state_;
+  std::vector<double> training_weights_, validation_weights_;
+  BatchBuffer buffer_;
+  std::vector<float> scores_;
+  Clock::time_point saved_at_ = Clock::now();
+};
+
+}  // namespace detail
+
+/// Trains from the network's weights, or from a checkpoint of the same task and options, and leaves the network with
+/// those of its best epoch.
+inline History train(Network& network, const Task& task, const TrainingOptions& options = {},
+                     const TrainingHooks& hooks = {}, Checkpoint start = {}) {
+  return detail::Trainer(network, task, options, hooks, std::move(start)).run();
+}
+
+}  // namespace slant::images

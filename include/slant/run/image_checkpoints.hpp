@@ -1,0 +1,118 @@
+#pragma once
+
+// What an unfinished image study leaves behind, so that the same command goes on where it stopped.
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slant/images/training.hpp"
+#include "slant/io/mapped_file.hpp"
+#include "slant/io/npy.hpp"
+#include "slant/run/image_model_file.hpp"
+
+namespace slant::run {
+
+/// A folder inside the output, named for a digest of the inputs and options, with a file for each finished step.
+class Checkpoints {
+ public:
+  Checkpoints(const Context& context, const Output& output, std::uint64_t digest,
+              std::chrono::duration<double> interval)
+      : context_(&context),
+        folder_(output.folder() / message(prefix, std::hex, mix_bits(digest + format_version))),
+        interval_(interval) {
+    for (const auto& entry : std::filesystem::directory_iterator(output.folder())) {
+      if (entry.path() == folder_)
+        context.tell("resuming the unfinished run in " + output.folder().string());
+      else if (entry.path().filename().string().starts_with(prefix))
+        context.warn(entry.path().string() + " holds an unfinished run with other inputs or options; it is left alone");
+    }
+  }
+
+  /// The file's bytes, made by `writer` unless an earlier run made them. They last as long as this object.
+  std::span<const std::byte> file(const std::string& name, const io::StreamWriter& writer) {
+    if (!std::filesystem::exists(path(name))) write(name, writer);
+    return mapped_.emplace_back(path(name)).bytes();
+  }
+
+  /// A NumPy file, for which `write_rows` gives the values.
+  template <class T = float>
+  MatrixView<const T> matrix(const std::string& name, std::size_t rows, std::size_t cols,
+                             const io::StreamWriter& write_rows) {
+    std::ostringstream header;
+    io::write_npy_header<T>(header, rows, cols);
+    const std::span<const std::byte> bytes =
+        file(name, [&](std::ostream& stream) { write_rows(stream << header.view()); });
+    require<DataError>(bytes.size() == header.view().size() + rows * cols * sizeof(T), path(name).string(),
+                       " is damaged; delete its folder to start again");
+    return {reinterpret_cast<const T*>(bytes.data() + header.view().size()), rows, cols};
+  }
+
+  /// Trains the network, or goes on with its training, or just loads the result.
+  images::History train(const std::string& name, const std::string& title, images::Network& network,
+                        const images::Task& task, const images::TrainingOptions& options) {
+    const std::string file_name = name + ".safetensors";
+    const auto save = [&](const images::Checkpoint& state) {
+      write(file_name, [&](std::ostream& stream) { write_training(stream, state); });
+    };
+    return images::train(
+        network, task, options, {title, context_->progress, save, interval_},
+        std::filesystem::exists(path(file_name)) ? read_training(path(file_name)) : images::Checkpoint{});
+  }
+
+  [[nodiscard]] std::filesystem::path path(const std::string& name) const { return folder_ / name; }
+
+  /// Copies a finished file into the output.
+  void publish(Output& output, const std::string& name, const std::string& public_name) const {
+    const io::MappedFile source(path(name));
+    output.write(public_name, [&](std::ostream& stream) { stream << io::as_text(source.bytes()); });
+  }
+
+  void remove() { std::filesystem::remove_all(folder_); }
+
+ private:
+  static constexpr std::string_view prefix = "slant-checkpoint-";
+  static constexpr std::uint64_t format_version = 1;
+
+  void write(const std::string& name, const io::StreamWriter& writer) const {
+    io::create_folder(folder_);
+    io::write_file(path(name), writer);
+  }
+
+  static void write_training(std::ostream& stream, const images::Checkpoint& state) {
+    std::vector<double> epochs;
+    for (const images::Epoch& epoch : state.history.epochs)
+      epochs.insert(epochs.end(), {epoch.training_loss, epoch.validation_loss});
+    io::SafetensorsWriter file;
+    file.metadata("format_version", std::to_string(format_version));
+    add_weights(file, state.best, "best.");
+    add_weights(file, state.current, "current.");
+    file.add<double>("epochs", {epochs.size()}, epochs);
+    file.add<double>("step_losses", {state.history.step_losses.size()}, state.history.step_losses);
+    file.add<float>("means", {state.optimiser.means.size()}, state.optimiser.means);
+    file.add<float>("squares", {state.optimiser.squares.size()}, state.optimiser.squares);
+    file.write(stream);
+  }
+
+  static images::Checkpoint read_training(const std::filesystem::path& path) {
+    const io::Safetensors file(path);
+    images::Checkpoint state{
+        {file.read<double>("step_losses")}, read_weights(file, "best."), read_weights(file, "current.")};
+    const std::vector<double> epochs = file.read<double>("epochs");
+    for (std::size_t i = 0; i + 1 < epochs.size(); i += 2) state.history.epochs.push_back({epochs[i], epochs[i + 1]});
+    state.optimiser = {state.history.step_losses.size(), file.read<float>("means"), file.read<float>("squares")};
+    return state;
+  }
+
+  const Context* context_;
+  std::filesystem::path folder_;
+  std::chrono::duration<double> interval_;
+  std::deque<io::MappedFile> mapped_;
+};
+
+}  // namespace slant::run

@@ -1,0 +1,174 @@
+#pragma once
+
+// The first half of an image study: pictures decoded, described, rid of near-duplicates and split.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "slant/run/image_checkpoints.hpp"
+#include "slant/run/image_settings.hpp"
+
+namespace slant::run {
+
+/// The pooled features of every picture, by way of a checkpoint.
+[[nodiscard]] inline MatrixView<const float> stored_features(const Context& context, Checkpoints& checkpoints,
+                                                             const std::string& name, images::Network& network,
+                                                             const images::Source<std::uint8_t>& pictures,
+                                                             std::size_t count) {
+  const images::NetworkSpec backbone{network.spec().backbone, network.spec().picture_side};
+  return checkpoints.matrix(name, count, backbone.features(), [&](std::ostream& stream) {
+    images::for_batches(backbone, {pictures}, images::all_rows(count), "extracting features", context.progress,
+                        [&](const images::Batch& batch, std::size_t /*first*/) {
+                          io::write_npy_rows(stream, network.features(batch).view());
+                        });
+  });
+}
+
+class ImageCorpus {
+ public:
+  /// Gives the labels and outlets that the settings name their spelling in the list.
+  ImageCorpus(const Context& context, Output& output, images::Backend& backend, ImageStudySettings& settings)
+      : list_(context, output, settings.input, Texts::wanted),
+        classes_(checked_classes(settings)),
+        backbone_(context, output, settings.backbone),
+        pictures_(output.folder(), settings.backbone.picture_side, list_.size()),
+        thumbnails_(output.folder(), images::thumbnail_side, list_.size()),
+        checkpoints_(context, output, decode(context, output, settings),
+                     std::chrono::minutes(1) * settings.checkpoint_minutes) {
+    classes_ = checked_classes(settings);
+    {
+      const auto timer = output.time("features");
+      features_ =
+          stored_features(context, checkpoints_, "features.npy", *backbone_.network(backend), pictures(), size());
+    }
+    const auto timer = output.time("duplicates");
+    find_duplicates(context, backend, settings.duplicates);
+    kept_ = images::choose_kept(likenesses_, items(), classes_, context.seed);
+    split_ = images::split_pictures(items(), classes_, kept_, settings.split, kept_rows_of(settings.tested_ids));
+    describe(context, output);
+  }
+
+  [[nodiscard]] std::size_t size() const { return list_.size(); }
+  [[nodiscard]] const ImageList& list() const { return list_; }
+  [[nodiscard]] std::span<const images::Item> items() const { return list_.items(); }
+  [[nodiscard]] const images::Classes& classes() const { return classes_; }
+  [[nodiscard]] const images::Split& split() const { return split_; }
+  [[nodiscard]] const Backbone& backbone() const { return backbone_; }
+  [[nodiscard]] images::Source<std::uint8_t> pictures() const { return pictures_.source(); }
+  /// From the backbone before any training.
+  [[nodiscard]] MatrixView<const float> features() const { return features_; }
+  [[nodiscard]] Checkpoints& checkpoints() { return checkpoints_; }
+
+  void publish(Output& output) const {
+    write_image_rows(output, list_);
+    checkpoints_.publish(output, "features.npy", "features.npy");
+    write_groups(output, items(), likenesses_, kept_);
+  }
+
+ private:
+  [[nodiscard]] images::Classes checked_classes(ImageStudySettings& settings) const {
+    for (std::string& name : settings.classes) name = io::canonical_label(name);
+    images::Classes classes = images::choose_classes(items(), settings.classes);
+    require<DataError>(!classes.names.empty(), "no picture of ", list_.source().string(),
+                       " has a label; give each a label, or an outlet that an outlets file labels");
+    require<DataError>(classes.names.size() >= 2, "training needs two or more classes, and every readable picture of ",
+                       list_.source().string(), " that has one is '", classes.names.front(), "'");
+    for (auto* names : {&settings.split.unseen_outlets, &settings.left_out})
+      for (std::string& name : *names) name = list_.outlet_spelling(name);
+    for (const std::string& name : settings.left_out)
+      require(std::ranges::count(settings.split.unseen_outlets, name) == 0, "the outlet '", name,
+              "' is never trained on, so it cannot be left out");
+    settings.split.seen_outlets = settings.left_out;
+    return classes;
+  }
+
+  /// Returns a digest of all that the results depend on.
+  std::uint64_t decode(const Context& context, Output& output, const ImageStudySettings& settings) {
+    const auto timer = output.time("decoding");
+    std::uint64_t digest = 0;
+    const auto add = [&](const auto& values) { digest = hash_bytes(std::as_bytes(std::span(values)), digest); };
+    decode_list(context, output, list_, settings.backbone.picture_side, "decoding pictures",
+                [&](const DecodedBlock& block) {
+                  pictures_.append(context.cpu, block);
+                  thumbnails_.append(context.cpu, block);
+                  for (std::size_t i = 0; i < block.rows.size(); ++i) add(block.picture(i));
+                });
+    for (std::size_t row = 0; row < size(); ++row) {
+      const images::Item& item = items()[row];
+      for (const std::string* field : {&item.id, &item.outlet, &item.label}) add(*field);
+      add(name_of(item.requested.value_or(images::Part::scored)));
+      add(list_.text(row));
+    }
+    for (const auto& [name, tensor] : backbone_.weights()) add(tensor.values);
+    for (const std::string& id : settings.tested_ids) add(id);
+    Json options = output.options();
+    options.erase("threads");
+    add(io::json_text(options) + std::string(version));
+    return digest;
+  }
+
+  void find_duplicates(const Context& context, images::Backend& backend, const images::DuplicateOptions& options) {
+    const auto stored = checkpoints_.matrix<double>("likenesses.npy", size(), 3, [&](std::ostream& stream) {
+      for (const auto& [leader, closest, match] :
+           images::find_duplicates(context.cpu, backend, features_, thumbnails_.source(), options, context.progress)) {
+        const std::array<double, 3> row{static_cast<double>(leader), static_cast<double>(closest), match};
+        io::write_npy_rows(stream, MatrixView<const double>(row, row.size()));
+      }
+    });
+    for (std::size_t i = 0; i < size(); ++i)
+      likenesses_.push_back({static_cast<std::size_t>(stored(i, 0)), static_cast<std::size_t>(stored(i, 1)),
+                             static_cast<float>(stored(i, 2))});
+  }
+
+  /// The pictures that stand for these ones' groups.
+  [[nodiscard]] std::vector<std::size_t> kept_rows_of(const std::vector<std::string>& ids) const {
+    const std::set<std::string_view> wanted(ids.begin(), ids.end());
+    std::set<std::size_t> leaders;
+    for (std::size_t i = 0; i < size(); ++i)
+      if (wanted.contains(items()[i].id)) leaders.insert(likenesses_[i].leader);
+    std::vector<std::size_t> rows;
+    for (std::size_t i = 0; i < size(); ++i)
+      if (kept_[i] != 0 && leaders.contains(likenesses_[i].leader)) rows.push_back(i);
+    return rows;
+  }
+
+  void describe(const Context& context, Output& output) const {
+    std::map<images::Part, std::map<std::string, std::size_t>> counts;
+    std::map<std::string, std::set<std::string>> labels;
+    for (std::size_t i = 0; i < size(); ++i) {
+      const std::uint32_t c = classes_.of_item[i];
+      ++counts[split_.parts[i]][c == images::no_class ? items()[i].label : classes_.names[c]];
+      if (c != images::no_class) labels[classes_.names[c]].insert(items()[i].label);
+    }
+    for (const auto& [part, by_class] : counts) output.counts()["parts"][std::string(name_of(part))] = by_class;
+    output.figures().update(
+        {{"classes", classes_.names}, {"labels_of_classes", labels}, {"unseen_outlets", split_.unseen_outlets}});
+    if (const std::size_t unlabelled = counts[images::Part::scored][""]; unlabelled > 0)
+      context.warn(message(unlabelled, " pictures have no label; they are scored, but not trained or tested on"));
+    if (const std::size_t overlaps = split_.rows(images::Part::overlap).size(); overlaps > 0)
+      context.warn(message(overlaps, " pictures are set aside, because their articles are also held out"));
+    if (!split_.unseen_outlets.empty()) return;
+    output.figures()["why_no_unseen_outlets"] = split_.why_no_unseen;
+    context.warn("no outlet is held out, because " + split_.why_no_unseen +
+                 "; the test may reward learning watermarks");
+  }
+
+  ImageList list_;
+  images::Classes classes_;
+  Backbone backbone_;
+  PictureCache pictures_, thumbnails_;
+  Checkpoints checkpoints_;
+  MatrixView<const float> features_;
+  std::vector<images::Likeness> likenesses_;
+  std::vector<std::uint8_t> kept_;
+  images::Split split_;
+};
+
+}  // namespace slant::run

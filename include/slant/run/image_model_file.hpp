@@ -1,0 +1,142 @@
+#pragma once
+
+// Pretrained backbones, and trained picture models, as safetensors files.
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slant/images/backend.hpp"
+#include "slant/io/hub.hpp"
+#include "slant/io/safetensors.hpp"
+#include "slant/nn/resnet_state.hpp"
+#include "slant/run/image_decoding.hpp"
+
+namespace slant::run {
+
+/// The tensors whose names start with `prefix`, without it.
+[[nodiscard]] inline images::Weights read_weights(const io::Safetensors& file, std::string_view prefix = {}) {
+  images::Weights weights;
+  for (const std::string& name : file.names())
+    if (name.starts_with(prefix)) weights[name.substr(prefix.size())] = {file.at(name).shape, file.read<float>(name)};
+  return weights;
+}
+
+inline void add_weights(io::SafetensorsWriter& file, const images::Weights& weights, const std::string& prefix = {}) {
+  for (const auto& [name, tensor] : weights) file.add<float>(prefix + name, tensor.shape, tensor.values);
+}
+
+struct BackboneSettings {
+  std::string architecture = "resnet50";  ///< Or resnet18. Weights that are given decide it instead.
+  std::string weights{};  ///< A file, a folder, a name on the Hugging Face hub, or "none". Empty for ImageNet's.
+  std::size_t picture_side = 224;
+};
+
+/// The ResNet that a study starts from.
+class Backbone {
+ public:
+  Backbone(const Context& context, Output& output, const BackboneSettings& settings) : seed_(context.seed) {
+    require(settings.architecture == "resnet50" || settings.architecture == "resnet18", "there is no architecture '",
+            settings.architecture, "'");
+    require_picture_side(settings.picture_side);
+    spec_.backbone = settings.architecture == "resnet18" ? nn::resnet18 : nn::resnet50;
+    spec_.picture_side = settings.picture_side;
+    const std::string name = settings.weights.empty() ? "timm/" + settings.architecture + ".a1_in1k" : settings.weights;
+    output.options()["weights"] = name;
+    output.options()["size"] = settings.picture_side;
+    if (name != "none") {
+      file_ = io::resolve_weights(name, context.progress);
+      output.add_input("weights", file_);
+      weights_ = nn::with_standard_resnet_names(read_weights(io::Safetensors(file_)));
+      naming_file([&] { spec_.backbone = nn::resnet_options_of(weights_); });
+    }
+    output.options()["features"] = spec_.features();
+  }
+
+  [[nodiscard]] const images::NetworkSpec& spec() const { return spec_; }
+  /// Empty when they are random.
+  [[nodiscard]] const images::Weights& weights() const { return weights_; }
+
+  /// The backbone under a new head, or alone.
+  [[nodiscard]] std::unique_ptr<images::Network> network(images::Backend& backend, std::size_t outputs = 0,
+                                                         std::size_t side_features = 0) const {
+    images::NetworkSpec spec = spec_;
+    spec.outputs = outputs;
+    spec.side_features = side_features;
+    auto network = backend.network(spec, seed_);
+    if (!weights_.empty()) naming_file([&] { network->load_backbone(weights_); });
+    return network;
+  }
+
+ private:
+  template <class Step>
+  void naming_file(const Step& step) const {
+    try {
+      step();
+    } catch (const DataError& error) {
+      throw DataError(message(file_.string(), ": ", error.what()));
+    }
+  }
+
+  std::uint64_t seed_;
+  images::NetworkSpec spec_;
+  std::filesystem::path file_;
+  images::Weights weights_;
+};
+
+/// A backbone and a head whose softmax is calibrated. Without a fusion layer, it is a ResNet as timm stores one.
+struct ImageModel {
+  images::Weights weights;
+  std::vector<std::string> classes;
+  std::size_t picture_side = 224;
+};
+
+inline constexpr std::string_view image_model_name = "model.safetensors";
+inline constexpr int image_model_version = 1;
+
+inline void write_image_model(std::ostream& stream, const ImageModel& model) {
+  io::SafetensorsWriter file;
+  file.metadata("format", "pt");  // Other libraries refuse any other value.
+  file.metadata("slant", io::json_text({{"format", "slant-image-model"},
+                                        {"format_version", image_model_version},
+                                        {"classes", model.classes},
+                                        {"size", model.picture_side}}));
+  add_weights(file, model.weights);
+  file.write(stream);
+}
+
+struct LoadedImageModel {
+  std::unique_ptr<images::Network> network;
+  std::vector<std::string> classes;
+};
+
+/// Loads a model that needs only pictures, given its file or the folder of the run that wrote it.
+[[nodiscard]] inline LoadedImageModel load_image_model(images::Backend& backend, std::filesystem::path path) {
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) path /= image_model_name;
+  const io::Safetensors file(path);
+  try {
+    require<DataError>(file.metadata().contains("slant"), "it was not written by 'slant images run'");
+    const Json about = Json::parse(file.metadata().at("slant"));
+    require<DataError>(about.at("format_version") == image_model_version, "it has format version ",
+                       about.at("format_version"), ", and this Slant reads version ", image_model_version);
+    const images::Weights weights = read_weights(file);
+    require<DataError>(!weights.contains("fusion.weight"), "it needs each picture's text");
+    LoadedImageModel model{nullptr, about.at("classes").get<std::vector<std::string>>()};
+    const images::NetworkSpec spec{.backbone = nn::resnet_options_of(weights),
+                                   .picture_side = about.at("size").get<std::size_t>(),
+                                   .outputs = model.classes.size()};
+    require_picture_side(spec.picture_side);
+    require<DataError>(spec.outputs >= 2, "it has fewer than two classes");
+    model.network = backend.network(spec, 0);
+    model.network->load(weights);
+    return model;
+  } catch (const std::exception& error) {
+    throw DataError(message(path.string(), " is not a usable picture model: ", error.what()));
+  }
+}
+
+}  // namespace slant::run

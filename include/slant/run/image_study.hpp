@@ -1,0 +1,35 @@
+#pragma once
+
+#include "slant/run/image_estimate.hpp"
+#include "slant/run/image_tables.hpp"
+
+namespace slant::run {
+
+/// `images run`. If the progress callback stops it by throwing, the same call later goes on from a checkpoint in the
+/// output folder. Results are written only once all training has ended.
+inline void run_image_study(const Context& context, Output& output, images::Backend& backend,
+                            ImageStudySettings settings) {
+  settings.check();
+  settings.duplicates.seed = settings.split.seed = settings.doc2vec.seed = settings.training.seed = context.seed;
+  note_options(output, settings);
+  ImageCorpus corpus(context, output, backend, settings);
+  // An input that a result would overwrite must stop the run now, not after the training.
+  for (const char* name : {"model.safetensors", "predictions.csv", "images.csv", "groups.csv", "training.csv"})
+    static_cast<void>(output.path(name));
+
+  ImageModels models(context, output, backend, corpus, settings);
+  const TrainingLoad load{models.trainings(), corpus.split().rows(images::Part::train).size(),
+                          corpus.split().rows(images::Part::validation).size()};
+  if (load.trainings > 0)
+    require_memory(corpus.backbone().spec(), std::min(settings.training.batch, load.training_pictures));
+  tell_estimate(context, backend, corpus.backbone(), settings.training, load);
+  models.train();
+
+  const auto timer = output.time("results");
+  corpus.publish(output);
+  models.publish();
+  ImageTables(context, output, corpus, models).write();
+  corpus.checkpoints().remove();
+}
+
+}  // namespace slant::run

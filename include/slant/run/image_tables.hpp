@@ -1,0 +1,213 @@
+#pragma once
+
+// An image study's results, as CSV files and in its summary.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "slant/images/evaluation.hpp"
+#include "slant/run/image_models.hpp"
+#include "slant/run/score_table.hpp"
+
+namespace slant::run {
+
+class ImageTables {
+ public:
+  ImageTables(const Context& context, Output& output, const ImageCorpus& corpus, const ImageModels& models)
+      : context_(&context), output_(&output), corpus_(&corpus), models_(models.models()), saved_(models.saved()) {
+    for (const auto& [name, part] :
+         {std::pair("unseen_outlets", images::Part::unseen), std::pair("random", images::Part::test)})
+      if (auto rows = corpus.split().rows(part); !rows.empty()) test_sets_.push_back({name, std::move(rows)});
+  }
+
+  void write() {
+    output_->figures()["saved_model"] = models_[saved_].name;
+    write_predictions();
+    write_outlet_scores();
+    write_training();
+    write_evaluation();
+    write_breakdown();
+    write_calibration();
+  }
+
+ private:
+  struct TestSet {
+    std::string name;
+    std::vector<std::size_t> rows;
+  };
+
+  [[nodiscard]] const images::Item& item(std::size_t row) const { return corpus_->items()[row]; }
+  [[nodiscard]] images::Part part(std::size_t row) const { return corpus_->split().parts[row]; }
+  [[nodiscard]] const std::vector<std::string>& classes() const { return corpus_->classes().names; }
+  [[nodiscard]] const std::string& label(std::size_t row) const {
+    const std::uint32_t c = corpus_->classes().of_item[row];
+    return c == images::no_class ? item(row).label : classes()[c];
+  }
+  [[nodiscard]] std::vector<std::uint32_t> labels(images::Rows rows) const {
+    return images::labels_at(corpus_->classes().of_item, rows);
+  }
+
+  static Matrix<double> rows_of(const TrainedModel& model, images::Rows rows) {
+    Matrix<double> chosen(rows.size(), model.probabilities.cols());
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      std::ranges::copy(model.probabilities.row(rows[i]), chosen.row(i).begin());
+    return chosen;
+  }
+
+  /// Resamples outlets. For pictures without one, and for a question about one outlet, it resamples articles.
+  [[nodiscard]] images::Evaluation evaluate(images::Rows rows, bool by_outlet) const {
+    std::map<std::tuple<std::string_view, std::uint64_t, std::size_t>, std::size_t> numbers;
+    std::vector<std::size_t> units;
+    for (const std::size_t row : rows) {
+      const images::Item& it = item(row);
+      const auto key = by_outlet && !it.outlet.empty()
+                           ? std::tuple(std::string_view(it.outlet), std::uint64_t{0}, std::size_t{0})
+                           : std::tuple(std::string_view(), it.article, it.article == 0 ? row : 0);
+      units.push_back(numbers.try_emplace(key, numbers.size()).first->second);
+    }
+    std::vector<Matrix<double>> probabilities;
+    for (const TrainedModel& model : models_) probabilities.push_back(rows_of(model, rows));
+    return {context_->cpu, labels(rows), units, probabilities, {.seed = context_->seed}};
+  }
+
+  void write_predictions() {
+    output_->write("predictions.csv", [&](std::ostream& stream) {
+      ScoreTable table(stream, {"id", "outlet", "topic", "label", "split", "predicted", "probability"}, classes());
+      for (std::size_t row = 0; row < corpus_->size(); ++row)
+        if (part(row) != images::Part::duplicate)
+          table.row(models_[saved_].probabilities.row(row), item(row).id, item(row).outlet, item(row).topic, label(row),
+                    name_of(part(row)));
+    });
+    output_->write("model_predictions.csv", [&](std::ostream& stream) {
+      ScoreTable table(stream, {"model", "id", "label", "split", "predicted", "probability"}, classes());
+      for (const TrainedModel& model : models_)
+        for (const TestSet& set : test_sets_)
+          for (const std::size_t row : set.rows)
+            table.row(model.probabilities.row(row), model.name, item(row).id, label(row), name_of(part(row)));
+    });
+  }
+
+  /// From pictures that the model never learned from.
+  void write_outlet_scores() {
+    std::map<std::tuple<std::string_view, std::string_view, images::Part>, images::ScorePool> pools;
+    for (std::size_t row = 0; row < corpus_->size(); ++row)
+      if (part(row) >= images::Part::test && part(row) <= images::Part::scored && !item(row).outlet.empty())
+        pools[{item(row).outlet, label(row), part(row)}].add(models_[saved_].probabilities.row(row));
+    output_->write("outlet_scores.csv", [&](std::ostream& stream) {
+      ScoreTable table(stream, {"outlet", "label", "split", "pictures", "predicted", "probability", "low", "high"},
+                       classes());
+      for (const auto& [key, pool] : pools)
+        table.row(pool.score(), std::get<0>(key), std::get<1>(key), name_of(std::get<2>(key)));
+    });
+  }
+
+  void write_training() {
+    output_->write("training.csv", [&](std::ostream& stream) {
+      io::CsvWriter table(stream, {"model", "epoch", "training_loss", "validation_loss", "chosen"});
+      for (const TrainedModel& model : models_) {
+        const std::size_t best = model.history.best_epoch();
+        for (std::size_t i = 0; const images::Epoch& epoch : model.history.epochs) {
+          table.row(model.name, i + 1, epoch.training_loss, epoch.validation_loss, i == best);
+          ++i;
+        }
+      }
+    });
+    output_->write("training_steps.csv", [&](std::ostream& stream) {
+      io::CsvWriter table(stream, {"model", "step", "loss"});
+      for (const TrainedModel& model : models_)
+        for (std::size_t i = 0; const double loss : model.history.step_losses)
+          table.row(model.name, ++i, static_cast<float>(loss));
+    });
+  }
+
+  static Json as_json(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
+  static Json as_json(const images::Estimate& estimate) {
+    return {{"value", as_json(estimate.value)}, {"low", as_json(estimate.low)}, {"high", as_json(estimate.high)}};
+  }
+
+  void write_evaluation() {
+    io::AtomicFile measures_file = output_->open("evaluation.csv"), differences_file = output_->open("comparisons.csv");
+    io::CsvWriter measures(measures_file.stream(),
+                           {"test_set", "pictures", "model", "measure", "value", "low", "high"});
+    io::CsvWriter differences(differences_file.stream(), {"test_set", "model", "against", "measure", "difference",
+                                                          "low", "high", "p_value", "beyond_noise"});
+    const auto add = [&](const TestSet& set, const images::Evaluation& evaluation, std::size_t model) {
+      for (const images::Measure measure : images::all_measures) {
+        const images::Estimate estimate = evaluation.estimate(model, measure);
+        if (!estimate.value) continue;
+        const std::string &name = models_[model].name, key(name_of(measure));
+        measures.row(set.name, set.rows.size(), name, key, estimate.value, estimate.low, estimate.high);
+        output_->figures()["evaluation"][set.name][name][key] = as_json(estimate);
+        if (model == saved_) continue;
+        const images::Difference gap = evaluation.difference(saved_, model, measure);
+        differences.row(set.name, models_[saved_].name, name, key, gap.value, gap.low, gap.high, gap.p_value,
+                        gap.beyond_noise());
+        Json& entry = output_->figures()["differences"][set.name][name][key] = as_json(gap);
+        entry.update({{"p_value", as_json(gap.p_value)}, {"beyond_noise", gap.beyond_noise()}});
+      }
+    };
+    for (const TestSet& set : test_sets_) {
+      const images::Evaluation evaluation = evaluate(set.rows, true);
+      for (std::size_t model = 0; model < models_.size(); ++model) add(set, evaluation, model);
+    }
+    for (std::size_t model = 0; model < models_.size(); ++model) {
+      const std::string& outlet = models_[model].left_out;
+      if (outlet.empty()) continue;
+      TestSet own{"only " + outlet, corpus_->split().rows(images::Part::test)};
+      std::erase_if(own.rows, [&](std::size_t row) { return item(row).outlet != outlet; });
+      if (own.rows.empty()) {
+        context_->warn("the test set has no picture of '" + outlet + "' on which to measure leaving it out");
+        continue;
+      }
+      const images::Evaluation evaluation = evaluate(own.rows, false);
+      for (const std::size_t shown : {saved_, model}) add(own, evaluation, shown);
+    }
+    measures_file.commit();
+    differences_file.commit();
+  }
+
+  void write_breakdown() {
+    output_->write("breakdown.csv", [&](std::ostream& stream) {
+      io::CsvWriter table(stream, {"test_set", "by", "name", "pictures", "model", "accuracy", "low", "high"});
+      for (const TestSet& set : test_sets_) {
+        for (const auto& [by, field] :
+             {std::pair("topic", &images::Item::topic), std::pair("outlet", &images::Item::outlet)}) {
+          std::map<std::string_view, std::vector<std::size_t>> groups;
+          for (const std::size_t row : set.rows) groups[item(row).*field].push_back(row);
+          groups.erase("");
+          for (const auto& [name, rows] : groups) {
+            const images::Evaluation evaluation = evaluate(rows, field == &images::Item::topic);
+            for (std::size_t model = 0; model < models_.size(); ++model) {
+              const auto [value, low, high] = evaluation.estimate(model, images::Measure::accuracy);
+              table.row(set.name, by, name, rows.size(), models_[model].name, value, low, high);
+            }
+          }
+        }
+      }
+    });
+  }
+
+  void write_calibration() {
+    output_->figures()["temperature"] = 1 / models_[saved_].sharpness;
+    output_->write("calibration.csv", [&](std::ostream& stream) {
+      io::CsvWriter table(stream, {"test_set", "from", "to", "pictures", "confidence", "accuracy"});
+      for (const TestSet& set : test_sets_)
+        for (const auto& bin : images::reliability(rows_of(models_[saved_], set.rows), labels(set.rows)))
+          table.row(set.name, bin.low, bin.high, bin.pictures, bin.confidence, bin.accuracy);
+    });
+  }
+
+  const Context* context_;
+  Output* output_;
+  const ImageCorpus* corpus_;
+  std::span<const TrainedModel> models_;
+  std::size_t saved_;
+  std::vector<TestSet> test_sets_;
+};
+
+}  // namespace slant::run
