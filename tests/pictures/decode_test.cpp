@@ -221,7 +221,10 @@ TEST_CASE("A damaged file gives a whole picture or a DataError") {
     std::size_t refusals = 0;
     for (int trial = 0; trial < 100; ++trial) {
       std::string damaged = file;
-      for (int i = 0; i < 8; ++i) damaged[random() % file.size()] ^= static_cast<char>(1U << (random() % 8));
+      for (int i = 0; i < 8; ++i) {
+        char& byte = damaged[random() % file.size()];
+        byte = static_cast<char>(byte ^ (1 << (random() % 8)));
+      }
       try {
         const Picture picture = decoded(damaged);
         REQUIRE(picture.rgb.size() == picture.width * picture.height * 3);
