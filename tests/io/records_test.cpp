@@ -59,6 +59,14 @@ TEST_CASE("records can come from a pipe") {
   CHECK_FALSE(reader.next());
 }
 
+TEST_CASE("a missing value is no key") {
+  const test::TempFolder folder;
+  io::RecordReader reader(folder.write("a.csv", "cluster\nNATO\nNA\n#N/A\nnan\n"), {.required = {"cluster"}});
+  std::vector<std::string> keys;
+  while (reader.next()) keys.emplace_back(reader.key("cluster"));
+  CHECK(keys == std::vector<std::string>{"NATO", "", "", ""});
+}
+
 TEST_CASE("the whole column settles the order of day and month, or the file is refused") {
   using Dates = std::vector<std::string>;
   CHECK(read_date_column("03/04/2010\n03/25/2010\nsoon\n") == Dates{"2010-03-04", "2010-03-25", "none"});

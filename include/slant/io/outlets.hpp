@@ -20,7 +20,7 @@ namespace slant::io {
   if (label == "l") return "left";
   if (label == "r") return "right";
   if (label == "c" || label == "centre") return "center";
-  if (label == "na" || label == "n/a" || label == "#n/a" || label == "nan" || label == "null") return {};
+  if (means_missing(label)) return {};
   return label;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <memory>
@@ -15,6 +17,13 @@
 #include "slant/text/dates.hpp"
 
 namespace slant::io {
+
+/// Whether this is how R, pandas, SQL or a spreadsheet writes a missing value.
+[[nodiscard]] inline bool means_missing(std::string_view text) {
+  static constexpr auto words = std::to_array<std::string_view>(
+      {"", "na", "n/a", "<na>", "nan", "nat", "null", "#n/a", "#ref!", "#value!", "#name?", "#div/0!"});
+  return std::ranges::any_of(words, [&](std::string_view word) { return ascii::equal_ignoring_case(text, word); });
+}
 
 struct RecordOptions {
   /// A file without one of these is refused; a record in which one is empty is skipped.
@@ -69,6 +78,12 @@ class RecordReader {
   [[nodiscard]] std::string_view field(std::string_view name) const { return detail::trim_field(verbatim(name)); }
   /// A field exactly as written, for text in which offsets count.
   [[nodiscard]] std::string_view verbatim(std::string_view name) const { return record_.values.at(index(name)); }
+
+  /// A field that links records, such as a cluster. It is empty if it `means_missing`, which would link them all.
+  [[nodiscard]] std::string_view key(std::string_view name) const {
+    const std::string_view value = field(name);
+    return means_missing(value) ? std::string_view() : value;
+  }
 
   /// A field as a date. At the first like 03/04/2010, the whole column is read to settle the order of day and month;
   /// if that leaves it open, the file is refused.
