@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <limits>
 #include <span>
 #include <vector>
 
@@ -15,7 +14,7 @@ namespace slant::embed {
 
 struct InferenceOptions {
   /// The vector is within this fraction of its length of the exact optimum.
-  double tolerance = 0.02;
+  double tolerance = 0.05;
   std::size_t max_iterations = 200;
 };
 
@@ -61,9 +60,6 @@ class alignas(cache_line) Doc2VecInferrer {
   /// Polak-Ribiere conjugate gradients.
   void maximise(Inference& result) {
     const std::size_t width = vectors_.width();
-    scores_.assign(round_up(likelihood_.rows().size(), 16), 0.0F);
-    changes_.assign(scores_.size(), 0.0F);
-    likelihood_.evaluate(scores_.data(), changes_.data());
     float* gradient = vectors_[2];
     float* previous = vectors_[3];
     for (;; ++result.iterations, std::swap(gradient, previous)) {
@@ -75,7 +71,7 @@ class alignas(cache_line) Doc2VecInferrer {
       double momentum = result.iterations == 0 ? 0 : (square - dot(gradient, previous)) / dot(previous, previous);
       if (momentum < 0 || square + momentum * dot(gradient, direction()) <= 0) momentum = 0;
       simd::combine(1, gradient, static_cast<float>(momentum), direction(), width, direction());
-      simd::dot_rows(direction(), likelihood_.rows(), width, changes_.data());
+      likelihood_.aim(direction());
       climb(dot(gradient, direction()));
     }
   }
@@ -84,16 +80,15 @@ class alignas(cache_line) Doc2VecInferrer {
   void climb(double first_slope) {
     const double length = dot(direction(), direction()), overlap = dot(direction(), document());
     double step = 0, low = 0, high = first_slope / (penalty_ * length);
-    for (int trial = 0; trial < 30; ++trial) {
-      const simd::LineDerivatives line = likelihood_.evaluate(scores_.data(), changes_.data());
-      const double slope = trial == 0 ? first_slope : line.first - penalty_ * (overlap + step * length);
-      if (std::abs(slope) <= 0.1 * first_slope) break;
+    simd::LineDerivatives line = likelihood_.step(0);
+    double slope = first_slope;
+    for (int trial = 0; trial < 30 && std::abs(slope) > 0.1 * first_slope; ++trial) {
       (slope > 0 ? low : high) = step;
       double next = step + slope / (line.second + penalty_ * length);
       if (next <= low || next > high) next = (low + high) / 2;
-      simd::combine(1, scores_.data(), static_cast<float>(next - step), changes_.data(), scores_.size(),
-                    scores_.data());
+      line = likelihood_.step(next - step);
       step = next;
+      slope = line.first - penalty_ * (overlap + step * length);
     }
     simd::combine(1, document(), static_cast<float>(step), direction(), vectors_.width(), document());
   }
@@ -103,7 +98,6 @@ class alignas(cache_line) Doc2VecInferrer {
   double penalty_;
   detail::DocumentLikelihood likelihood_;
   VectorTable vectors_;
-  AlignedVector<float> scores_, changes_;
 };
 
 /// Infers each document's vector into its row. The rows do not depend on the number of threads.

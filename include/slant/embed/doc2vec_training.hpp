@@ -81,7 +81,9 @@ namespace detail {
   VectorTable documents(corpus.size(), options.dimensions);
   auto batches = detail::training_batches(corpus);
   const std::size_t threads = std::min(cpu.threads(), batches.size()), total = options.epochs * corpus.tokens().size();
-  std::vector trainers(threads, detail::DocumentTrainer(weights, options.window, threads));
+  std::vector<detail::DocumentTrainer> trainers;
+  trainers.reserve(threads);
+  while (trainers.size() < threads) trainers.emplace_back(weights, options.window, threads);
 
   std::atomic<std::size_t> started = 0;
   for (std::size_t epoch = 0; epoch < options.epochs; ++epoch) {

@@ -29,22 +29,22 @@ HWY_NOINLINE void train_node_group(const float* hidden, float* const* nodes, std
   static_assert(Count <= 12 && lanes<float> <= bits.size());
   const Tag<std::uint32_t> integers;
   std::array<float*, Count> rows;
-  SLANT_UNROLL for (std::size_t i = 0; i < Count; ++i) rows[i] = nodes[i];
+  SLANT_UNROLL_GROUP for (std::size_t i = 0; i < Count; ++i) rows[i] = nodes[i];
 
   const auto logits = dot_group<Count>(hidden, rows.data(), width);
   std::array<float, bits.size()> steps;
-  SLANT_UNROLL for (std::size_t i = 0; i < logits.size(); ++i) {
+  SLANT_UNROLL_GROUP for (std::size_t i = 0; i < logits.size(); ++i) {
     const auto taken = hn::TestBit(hn::Set(integers, sides), hn::LoadU(integers, &bits[i * lanes<float>]));
     const Vector<float> targets = hn::IfThenElseZero(hn::RebindMask(Tag<float>{}, taken), splat(rate));
     store_floats(hn::NegMulAdd(splat(rate), sigmoid(logits[i]), targets), &steps[i * lanes<float>]);
   }
 
   std::array<Vector<float>, Count> factors;
-  SLANT_UNROLL for (std::size_t i = 0; i < Count; ++i) factors[i] = splat(steps[i]);
+  SLANT_UNROLL_GROUP for (std::size_t i = 0; i < Count; ++i) factors[i] = splat(steps[i]);
   for (std::size_t j = 0; j < width; j += lanes<float>) {
     const Vector<float> input = load_floats(hidden + j);
     Vector<float> sum = load_floats(error + j);
-    SLANT_UNROLL for (std::size_t i = 0; i < Count; ++i) {
+    SLANT_UNROLL_GROUP for (std::size_t i = 0; i < Count; ++i) {
       const Vector<float> node = load_floats(rows[i] + j);
       sum = hn::MulAdd(factors[i], node, sum);
       store_floats(hn::MulAdd(factors[i], input, node), rows[i] + j);
@@ -128,43 +128,42 @@ inline void merge_row(float* shared, float* copy, float* base, std::size_t width
   }
 }
 
-/// Logistic terms, as many as a multiple of 16. Term i has the logit `offsets[i] + slopes[i] * scores[nodes[i]]`.
+/// Logistic terms on a line, as many as a multiple of 16. A unit step along the line adds `slope * change` to a logit.
 struct LogisticTerms {
-  const std::int32_t* nodes;
-  const float* offsets;
+  float* logits;
+  float* residuals;  ///< `weight * sigmoid(-logit)`
+  const float* changes;
   const float* slopes;
   const float* weights;
   std::size_t count;
 };
 
+/// The sum of the residuals times their changes, and how fast it falls along the line.
 struct LineDerivatives {
   double first = 0;
   double second = 0;
 };
 
-/// Writes each term's residual, `weight * sigmoid(-logit)`. Returns the sum of the residuals times their nodes'
-/// `changes`, and how fast that sum falls as the scores move by the changes.
-inline LineDerivatives logistic_residuals(LogisticTerms terms, const float* scores, const float* changes,
-                                          float* residuals) {
+/// Takes a step along the line, and writes the logits and residuals there.
+inline LineDerivatives step_logistic_terms(LogisticTerms terms, float step) {
   using detail::load_floats, detail::splat;
   constexpr std::size_t block = 4096;  // Float sums stay accurate over this many.
-  const Tag<float> floats;
   LineDerivatives total;
   for (std::size_t begin = 0; begin < terms.count; begin += block) {
     Vector<float> first = splat(0), second = splat(0);
     for (std::size_t i = begin; i < std::min(terms.count, begin + block); i += lanes<float>) {
-      const auto nodes = hn::LoadU(Tag<std::int32_t>{}, terms.nodes + i);
-      const Vector<float> slope = load_floats(terms.slopes + i), change = hn::GatherIndex(floats, changes, nodes);
-      const Vector<float> logit =
-          hn::MulAdd(slope, hn::GatherIndex(floats, scores, nodes), load_floats(terms.offsets + i));
+      const Vector<float> change = load_floats(terms.changes + i),
+                          rate = hn::Mul(load_floats(terms.slopes + i), change);
+      const Vector<float> logit = hn::MulAdd(splat(step), rate, load_floats(terms.logits + i));
       const Vector<float> miss = detail::sigmoid(hn::Neg(logit));
       const Vector<float> residual = hn::Mul(load_floats(terms.weights + i), miss), along = hn::Mul(residual, change);
-      detail::store_floats(residual, residuals + i);
+      detail::store_floats(logit, terms.logits + i);
+      detail::store_floats(residual, terms.residuals + i);
       first = hn::Add(first, along);
-      second = hn::MulAdd(hn::NegMulAdd(along, miss, along), hn::Mul(slope, change), second);
+      second = hn::MulAdd(hn::NegMulAdd(along, miss, along), rate, second);
     }
-    total.first += hn::GetLane(hn::SumOfLanes(floats, first));
-    total.second += hn::GetLane(hn::SumOfLanes(floats, second));
+    total.first += hn::GetLane(hn::SumOfLanes(Tag<float>{}, first));
+    total.second += hn::GetLane(hn::SumOfLanes(Tag<float>{}, second));
   }
   return total;
 }

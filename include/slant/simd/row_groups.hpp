@@ -8,7 +8,10 @@
 #include <span>
 #include <type_traits>
 
-#include "slant/simd/pack.hpp"
+#include "slant/core/aligned.hpp"
+#include "slant/simd/highway.hpp"
+
+#define SLANT_UNROLL_GROUP _Pragma("GCC unroll 12")
 
 namespace slant::simd::inline SLANT_SIMD_TARGET {
 
@@ -38,7 +41,7 @@ HWY_INLINE auto sum_each(const std::array<Vector<float>, Count>& vectors) {
   } else {
     std::array<Vector<float>, (Count + 1) / 2> halved;
 #if HWY_TARGET != HWY_SCALAR
-    SLANT_UNROLL for (std::size_t i = 0; i < halved.size(); ++i) {
+    SLANT_UNROLL_GROUP for (std::size_t i = 0; i < halved.size(); ++i) {
       const Vector<float> low = vectors[2 * i], high = vectors[std::min(2 * i + 1, Count - 1)];
       halved[i] = hn::Add(hn::ConcatEven(Tag<float>{}, high, low), hn::ConcatOdd(Tag<float>{}, high, low));
     }
@@ -50,20 +53,23 @@ HWY_INLINE auto sum_each(const std::array<Vector<float>, Count>& vectors) {
 template <std::size_t Count>
 HWY_INLINE auto dot_group(const float* vector, const float* const* rows, std::size_t width) {
   std::array<Vector<float>, Count> sums;
-  SLANT_UNROLL for (std::size_t i = 0; i < Count; ++i) sums[i] = splat(0);
+  SLANT_UNROLL_GROUP for (std::size_t i = 0; i < Count; ++i) sums[i] = splat(0);
   for (std::size_t j = 0; j < width; j += lanes<float>) {
     const Vector<float> values = load_floats(vector + j);
-    SLANT_UNROLL for (std::size_t i = 0; i < Count; ++i) sums[i] =
+    SLANT_UNROLL_GROUP for (std::size_t i = 0; i < Count; ++i) sums[i] =
         hn::MulAdd(values, load_floats(rows[i] + j), sums[i]);
   }
   return sum_each(sums);
 }
 
 /// Calls `body(first, count)` for each group of rows, with the count as a constant.
-template <class Body>
+template <bool Backwards = false, class Body>
 HWY_INLINE void for_row_groups(std::size_t rows, const Body& body) {
-  for (std::size_t first = 0; first < rows; first += row_group)
+  const std::size_t groups = divide_up(rows, row_group);
+  for (std::size_t group = 0; group < groups; ++group) {
+    const std::size_t first = (Backwards ? groups - 1 - group : group) * row_group;
     with_row_count(std::min(row_group, rows - first), [&](auto count) { body(first, count); });
+  }
 }
 
 }  // namespace detail
@@ -78,18 +84,18 @@ inline void dot_rows(const float* vector, std::span<const float* const> rows, st
   });
 }
 
-/// sum += the rows, each times its weight
+/// sum += the rows, each times its weight. It runs backwards, to start on the rows that `dot_rows` left in the cache.
 inline void add_rows(const float* weights, std::span<const float* const> rows, std::size_t width, float* sum) {
-  detail::for_row_groups(rows.size(), [&](std::size_t first, auto count) {
+  detail::for_row_groups<true>(rows.size(), [&](std::size_t first, auto count) {
     std::array<const float*, count()> group;
     std::array<Vector<float>, count()> factors;
-    SLANT_UNROLL for (std::size_t i = 0; i < group.size(); ++i) {
+    SLANT_UNROLL_GROUP for (std::size_t i = 0; i < group.size(); ++i) {
       group[i] = rows[first + i];
       factors[i] = detail::splat(weights[first + i]);
     }
     for (std::size_t j = 0; j < width; j += lanes<float>) {
       Vector<float> total = detail::load_floats(sum + j);
-      SLANT_UNROLL for (std::size_t i = 0; i < group.size(); ++i) {
+      SLANT_UNROLL_GROUP for (std::size_t i = 0; i < group.size(); ++i) {
         total = hn::MulAdd(factors[i], detail::load_floats(group[i] + j), total);
       }
       detail::store_floats(total, sum + j);

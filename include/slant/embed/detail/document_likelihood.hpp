@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "slant/embed/doc2vec_model.hpp"
@@ -13,61 +15,62 @@ namespace slant::embed::detail {
 
 /// A text's likelihood as a function of its vector d, with the model frozen: one logistic term for each branch on the
 /// way to each word. The context's part of every logit is computed once, and d enters only through its product with
-/// each distinct node, the node's score.
+/// each distinct node.
 ///
 /// Training's chance events are replaced by their means. A word weighs its chance of surviving the thinning, and the
 /// window has the one radius that gives d its mean share of the hidden vector.
 class DocumentLikelihood {
  public:
   explicit DocumentLikelihood(const Doc2Vec& model)
-      : model_(&model), local_ids_(model.tree().nodes(), absent), scratch_(2, model.dimensions()) {
+      : model_(&model),
+        local_ids_(model.tree().nodes()),
+        used_(divide_up(local_ids_.size(), 64)),
+        scratch_(2, model.dimensions()) {
     const std::size_t window = model.options().window;
     double shares = 0;
     for (std::size_t radius = 1; radius <= window; ++radius) shares += 1 / static_cast<double>(2 * radius + 1);
     reach_ = static_cast<double>(window) / shares / 2;
   }
 
+  /// Starts on a text, at d = 0.
   void assign(std::span<const WordId> tokens) {
-    for (const std::size_t node : nodes_) local_ids_[node] = absent;
-    nodes_.clear();
-    rows_.clear();
     std::size_t terms = 0;
-    places_.clear();
     double length = 0;
+    places_.clear();
     for (const WordId word : tokens) {
       places_.push_back(length + model_->keep_chance(word) / 2.0);
       length += model_->keep_chance(word);
       terms += model_->tree().path(word).size();
     }
-    const auto reset = [&](auto& values) {
-      values.resize(terms);
-      values.resize(round_up(terms, 16));  // The padding has no weight.
-    };
-    reset(term_nodes_), reset(offsets_), reset(slopes_), reset(weights_), reset(residuals_);
+    term_nodes_.resize(terms);
+    for (AlignedVector<float>* values : {&logits_, &residuals_, &changes_, &slopes_, &weights_})
+      values->assign(round_up(terms, 16), 0.0F);
     add_terms(tokens);
-    node_residuals_.resize(nodes_.size());
+    number_nodes();
+    step(0);
   }
 
-  /// The vectors of the text's distinct nodes, in the order of their scores.
-  [[nodiscard]] std::span<const float* const> rows() const { return rows_; }
-
-  /// Moves to these scores, and gives the derivatives along `changes` to them.
-  simd::LineDerivatives evaluate(const float* scores, const float* changes) {
-    return simd::logistic_residuals(
-        {term_nodes_.data(), offsets_.data(), slopes_.data(), weights_.data(), term_nodes_.size()}, scores, changes,
-        residuals_.data());
+  /// Chooses the line on which d moves.
+  void aim(const float* direction) {
+    simd::dot_rows(direction, rows_, scratch_.width(), by_node_.data());
+    for (std::size_t i = 0; i < term_nodes_.size(); ++i) changes_[i] = by_node_[term_nodes_[i]];
   }
 
-  /// Adds the direction in which an epoch of training would move d from the scores last evaluated.
+  /// Moves d by a multiple of the direction, and gives the derivatives there.
+  simd::LineDerivatives step(double size) {
+    return simd::step_logistic_terms(
+        {logits_.data(), residuals_.data(), changes_.data(), slopes_.data(), weights_.data(), logits_.size()},
+        static_cast<float>(size));
+  }
+
+  /// Adds what an epoch of training at a rate of 1 would add to d, if d stood still meanwhile.
   void add_gradient(float* sum) {
-    std::ranges::fill(node_residuals_, 0.0F);
-    for (std::size_t i = 0; i < term_nodes_.size(); ++i) node_residuals_[term_nodes_[i]] += residuals_[i];
-    simd::add_rows(node_residuals_.data(), rows_, scratch_.width(), sum);
+    std::ranges::fill(by_node_, 0.0F);
+    for (std::size_t i = 0; i < term_nodes_.size(); ++i) by_node_[term_nodes_[i]] += residuals_[i];
+    simd::add_rows(by_node_.data(), rows_, scratch_.width(), sum);
   }
 
  private:
-  static constexpr std::int32_t absent = -1;
-
   void add_terms(std::span<const WordId> tokens) {
     const VectorTable& words = model_->words();
     const std::size_t width = words.width();
@@ -81,7 +84,10 @@ class DocumentLikelihood {
     };
     std::size_t begin = 0, end = 0, term = 0;
     for (std::size_t centre = 0; centre < tokens.size(); ++centre) {
-      for (; end < tokens.size() && places_[end] <= places_[centre] + reach_; ++end) count_in(tokens[end], 1);
+      for (; end < tokens.size() && places_[end] <= places_[centre] + reach_; ++end) {
+        if (end + 4 < tokens.size()) prefetch(words[tokens[end + 4]], width * sizeof(float));
+        count_in(tokens[end], 1);
+      }
       for (; places_[begin] < places_[centre] - reach_; ++begin) count_in(tokens[begin], -1);
       const WordId word = tokens[centre];
       const float weight = model_->keep_chance(word), share = 1 / static_cast<float>(mass - weight + 1);
@@ -90,35 +96,40 @@ class DocumentLikelihood {
       const std::span<const Branch> path = model_->tree().path(word);
       path_rows_.resize(path.size());
       for (std::size_t i = 0; i < path.size(); ++i) path_rows_[i] = model_->nodes()[path[i].node()];
-      simd::dot_rows(context, path_rows_, width, &offsets_[term]);
+      simd::dot_rows(context, path_rows_, width, &logits_[term]);
       for (const Branch branch : path) {
         const float sign = 2 * static_cast<float>(branch.side()) - 1;
-        term_nodes_[term] = local_id(branch.node());
-        offsets_[term] *= sign;
+        term_nodes_[term] = static_cast<std::uint32_t>(branch.node());
+        logits_[term] *= sign;
         slopes_[term] = sign * share;
         weights_[term++] = sign * weight;
       }
     }
   }
 
-  std::int32_t local_id(std::size_t node) {
-    if (local_ids_[node] == absent) {
-      nodes_.push_back(node);
-      rows_.push_back(model_->nodes()[node]);
-      local_ids_[node] = static_cast<std::int32_t>(nodes_.size() - 1);
+  /// Lists the text's distinct nodes in memory order, and makes the terms point into that list.
+  void number_nodes() {
+    for (const std::uint32_t node : term_nodes_) used_[node / 64] |= std::uint64_t{1} << (node % 64);
+    rows_.clear();
+    for (std::size_t block = 0; block < used_.size(); ++block) {
+      for (std::uint64_t bits = std::exchange(used_[block], 0); bits != 0; bits &= bits - 1) {
+        const std::size_t node = block * 64 + static_cast<std::size_t>(std::countr_zero(bits));
+        local_ids_[node] = static_cast<std::uint32_t>(rows_.size());
+        rows_.push_back(model_->nodes()[node]);
+      }
     }
-    return local_ids_[node];
+    for (std::uint32_t& node : term_nodes_) node = local_ids_[node];
+    by_node_.resize(rows_.size());
   }
 
   const Doc2Vec* model_;
   double reach_;                ///< From a word's place to the window's edge.
   std::vector<double> places_;  ///< Of each word's middle, when a word is as long as it weighs.
-  std::vector<std::int32_t> local_ids_;
-  std::vector<std::size_t> nodes_;
+  std::vector<std::uint32_t> local_ids_, term_nodes_;
+  std::vector<std::uint64_t> used_;  ///< A bit for each node.
   std::vector<const float*> rows_, path_rows_;
-  std::vector<float> node_residuals_;
-  AlignedVector<std::int32_t> term_nodes_;
-  AlignedVector<float> offsets_, slopes_, weights_, residuals_;
+  std::vector<float> by_node_;
+  AlignedVector<float> logits_, residuals_, changes_, slopes_, weights_;
   VectorTable scratch_;
 };
 
