@@ -201,18 +201,35 @@ class SourceFinder {
     source.bits = options_.bits_per_edit;
     for (std::size_t i = 0; i < query.pieces.size(); ++i) {
       const Piece& piece = query.pieces[i];
-      const std::optional<align::Occurrence>& place = source.pieces[i];
+      std::optional<align::Occurrence>& place = source.pieces[i];
+      if (place) source.bits += settle(piece, spoken, *place);
       source.edits += place ? place->edits : piece.size();
       source.bits -= options_.bits_per_edit * static_cast<double>(1 + (place ? place->edits : 0));
-      if (!place) continue;
-      const auto passage = spoken.subspan(place->begin, place->end - place->begin);
-      std::size_t at = 0;
-      for (const align::EditRun& run : align::global_align(piece, passage, {.band = place->edits}).edits) {
-        for (std::size_t k = 0; run.edit == align::Edit::match && k < run.length; ++k)
-          source.bits += corpus_->lexicon().surprisal(piece[at + k]);
-        if (run.edit != align::Edit::deletion) at += run.length;
-      }
     }
+  }
+
+  /// Of the alignments around `place` with as few edits, moves it to the one that matches the most words, so that
+  /// an edit near the end does not cut the passage short. Returns the surprisal of those words.
+  double settle(const Piece& piece, std::span<const std::uint32_t> spoken, align::Occurrence& place) const {
+    std::vector<align::EditRun> runs{{align::Edit::match, piece.size()}};
+    if (place.edits > 0) {
+      const std::size_t begin = place.begin - std::min(place.begin, 2 * place.edits);
+      const std::size_t end = std::min(spoken.size(), place.end + 2 * place.edits);
+      const int edit_cost = static_cast<int>(piece.size()) + 1;
+      align::Alignment best = align::substring_align(piece, spoken.subspan(begin, end - begin),
+                                                     {.gap_extend = edit_cost, .band = place.edits},
+                                                     align::MatchMismatch{.match = 1, .mismatch = -edit_cost});
+      place = {0, begin + best.begin, begin + best.end};
+      runs = std::move(best.edits);
+    }
+    double bits = 0;
+    for (std::size_t at = 0; const align::EditRun& run : runs) {
+      if (run.edit != align::Edit::match) place.edits += run.length;
+      for (std::size_t k = 0; run.edit == align::Edit::match && k < run.length; ++k)
+        bits += corpus_->lexicon().surprisal(piece[at + k]);
+      if (run.edit != align::Edit::deletion) at += run.length;
+    }
+    return bits;
   }
 
   /// A merged transcript serves only for what the kept one lacks.

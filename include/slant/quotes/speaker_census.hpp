@@ -91,7 +91,6 @@ class SpeakerCensus {
                                  (at_home.size() == 1 || at_home[0].second > at_home[1].second);
     const bool spouse_first = person.may_be_spouse() || leads_as_spouse;
     add_named(person, candidates, spouse_first, aliases);
-    if (spouse_first) add_named(person, candidates, false, aliases);
     add_roles(own, at_home, aliases);
     if (aliases.empty()) add_named(person, candidates, true, aliases);
     add_misspellings(candidates, aliases);

@@ -95,9 +95,17 @@ class TurnAssigner {
     for (std::size_t i = 0; i < speeches_.size(); ++i) {
       speeches_[i].turns.clear();
       assign_opening(i);
+      const text::SpeakerLabel* floor = nullptr;
       for (std::size_t k = 0; k < found_[i].size(); ++k) {
+        const text::SpeakerLabel& label = found_[i][k];
         const std::size_t end = k + 1 < found_[i].size() ? found_[i][k + 1].written.begin : speeches_[i].text.size();
-        assign_labelled(i, found_[i][k], {std::min(found_[i][k].turn, end), end});
+        const text::Span turn = text::trim(speeches_[i].text, {std::min(label.turn, end), end});
+        if (!label.name.is_chorus()) floor = &label;
+        // After an interjection, typists often do not label the speaker again.
+        const std::size_t resumes =
+            floor == &label ? turn.end : text::paragraph_end(speeches_[i].text, turn.begin, turn.end);
+        assign_labelled(i, label, {turn.begin, resumes});
+        floor != nullptr ? assign_labelled(i, *floor, {resumes, turn.end}) : assign_unlabelled(i, {resumes, turn.end});
       }
     }
     return std::move(result_);
@@ -226,7 +234,11 @@ class TurnAssigner {
     const std::size_t body =
         introduces && other == nullptr ? opening.size() : front_matter_end(opening, result_.surname);
     add_turn(i, {0, body}, {"(front matter)", "", false, "headings and summaries are not speech"});
-    const text::Span rest{body, opening.size()};
+    assign_unlabelled(i, {body, opening.size()});
+  }
+
+  void assign_unlabelled(std::size_t i, text::Span rest) {
+    const Person* other = other_owner(i);
     if (other != nullptr)
       add_turn(i, rest, {"(unlabelled)", other->written, false, "the speaker field names " + other->written});
     else if (owners_[i] || owns_unfiled_)

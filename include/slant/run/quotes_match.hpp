@@ -172,7 +172,8 @@ inline void note_match_counts(const QuotesMatchResult& result, Json& counts) {
 }
 
 /// Matches the articles' quotes to the speeches, and writes matches.csv, clusters.csv, edges.csv, speakers.csv,
-/// merged_speeches.csv and near_misses.csv. Finding no match is a warning; having no usable input is a `DataError`.
+/// merged_speeches.csv and, on request, near_misses.csv. Finding no match is a warning; having no usable input is a
+/// `DataError`.
 [[nodiscard]] inline QuotesMatchResult match_quotes(const Context& context, const QuotesMatchSettings& settings,
                                                     Output& output) {
   settings.matching.validate();

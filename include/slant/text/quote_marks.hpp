@@ -82,7 +82,8 @@ class DoubleMarks {
   }
 
   [[nodiscard]] bool opens(const MarkSides& sides, Shape shape, bool same_paragraph) const {
-    if (shape == Shape::opening) return !sides.closes() || sides.loose_before;
+    if (shape == Shape::opening)
+      return !sides.loose_after || (sides.loose_before && (open_.empty() || !same_paragraph));
     if (shape == Shape::closing) return is_space(sides.before) && is_word_character(sides.after);
     if (sides.opens() || sides.closes()) return sides.opens();
     if (!open_.empty() && same_paragraph) return false;

@@ -59,7 +59,7 @@ inline constexpr std::size_t longest_label = 120;
 [[nodiscard]] inline std::optional<LabelStyle> name_style(std::string_view name) {
   constexpr std::size_t most_words = 8;
   std::size_t count = 0, upper = 0, lower = 0;
-  bool plausible = u_isupper(character_at(name, 0).code) != 0 && name.find_first_of("?!;\"") == std::string_view::npos;
+  bool plausible = u_isupper(character_at(name, 0).code) != 0 && name.find_first_of("?!;/\"") == std::string_view::npos;
   for_each_word(name, [&](const Word& word) {
     const bool ends_sentence = word.span.end + 1 < name.size() && name[word.span.end] == '.';
     const bool minor = is_listed(word.folded, " of the de del da van von bin al la member members ");
@@ -75,7 +75,8 @@ inline constexpr std::size_t longest_label = 120;
 /// Words that head a document or a point, and never name a speaker.
 [[nodiscard]] inline bool is_caption(const SpeakerName& name) {
   constexpr std::string_view captions =
-      " address release sheet note notes subject source date time location venue update transcript title remarks"
+      "  address release sheet correction note notes subject source date time location venue update transcript title "
+      "remarks"
       " statement summary topic contact re cc from to end fact myth first second third finally number point step dear"
       " remember look listen now and but so ";
   const std::string_view key = name.key;
@@ -116,7 +117,9 @@ inline constexpr std::size_t longest_label = 120;
   if (period == std::string_view::npos || head.find(',') < period) return {};
   const Span written = trim(text, {line.begin, line.begin + period});
   const std::size_t turn = line.begin + period + 1;
-  if (skip_blanks(text, turn) >= line.end || !name_style(written.of(text))) return {};
+  if (skip_blanks(text, turn) >= line.end || is_word_character(character_at(text, turn).code) ||
+      !name_style(written.of(text)))
+    return {};
   return make_label(text, written, turn, LabelStyle::period);
 }
 
@@ -137,6 +140,7 @@ inline constexpr std::size_t longest_label = 120;
 [[nodiscard]] inline std::optional<SpeakerLabel> label_before(std::string_view text, std::size_t limit,
                                                               std::size_t colon) {
   std::size_t begin = colon;
+  std::optional<std::size_t> article;  // What comes before THE is no part of a name: "2:00 P.M. EDT THE PRESIDENT:".
   const auto is_capital = [&](std::size_t at) { return text[at] >= 'A' && text[at] <= 'Z'; };
   for (std::size_t end = colon; colon - begin < longest_label;) {
     std::size_t start = end;
@@ -144,6 +148,7 @@ inline constexpr std::size_t longest_label = 120;
     const bool dotted = end < colon && text[end] == '.';
     if (end - start < 2 || (dotted && !is_abbreviation(text.substr(start, end - start)))) break;
     begin = start;
+    if (text.substr(start, end - start) == "THE") article = start;
     if (start < limit + 2 || text[start - 1] != ' ') break;
     end = text[start - 2] == '.' ? start - 2 : start - 1;
   }
@@ -151,7 +156,7 @@ inline constexpr std::size_t longest_label = 120;
   if (begin == colon || before.size() == 0 || before.end == begin ||
       !is_one_of(character_before(text, before.end).code, U".?!)]\"”—-"))
     return {};
-  return colon_label(text, begin, colon);
+  return colon_label(text, article.value_or(begin), colon);
 }
 
 [[nodiscard]] inline std::vector<SpeakerLabel> possible_labels(std::string_view text) {
@@ -191,7 +196,8 @@ class LabelJudge {
   [[nodiscard]] bool is_sure(const SpeakerLabel& label) const {
     if (!suits_transcript(label)) return false;
     if (is_evident(label)) return true;
-    if (label.style == LabelStyle::period) return label.name.is_titled() && evident(LabelStyle::period) > 0;
+    if (label.style == LabelStyle::period)
+      return label.name.is_titled() && !label.name.is_role() && evident(LabelStyle::period) > 0;
     return label.style == LabelStyle::colon && !heads_title(label) &&
            (evident(LabelStyle::colon) > evident(LabelStyle::capitals) || opens_with_name_);
   }
@@ -225,7 +231,8 @@ class LabelJudge {
         people_, [&](const SpeakerName& person) { return person.key == name.key || names_agree(person, name); });
     const bool office = name.is_role() && is_listed(name.key.substr(name.key.rfind(' ') + 1), offices);
     if (label.style == LabelStyle::period)
-      return office || (known && name.is_titled()) || ((known || name.is_titled()) && uses_.at(name.key) > 1);
+      return office || (known && name.is_titled()) ||
+             ((known || (name.is_titled() && !name.is_role())) && uses_.at(name.key) > 1);
     if (known || office || (name.is_titled() && !name.is_role())) return true;
     return label.style == LabelStyle::capitals && !heads_title(label);
   }

@@ -27,6 +27,12 @@ struct SpeakerName {
   /// An office with no name, whose holder only the corpus can tell.
   [[nodiscard]] bool is_role() const { return names.empty() && !crowd; }
   [[nodiscard]] bool is_titled() const { return !office.empty() || !honorific.empty(); }
+  /// Many voices at once, which interject and never hold the floor.
+  [[nodiscard]] bool is_chorus() const {
+    return is_listed(
+        std::string_view(key).substr(key.rfind(' ') + 1),
+        " audience members crowd all students children troops soldiers sailors marines cadets protesters ");
+  }
   /// A form that often names the spouse of the better-known bearer of a surname.
   [[nodiscard]] bool may_be_spouse() const { return is_listed(honorific, " mrs ms miss ") || office == "first lady"; }
 };
@@ -69,6 +75,7 @@ inline void append_word(std::string& text, std::string_view word) { text.append(
     else if (!is_listed(word, " jr sr ii iii "))
       name.names.push_back(word);
   }
+  name.crowd = name.crowd || name.is_chorus();
   return name;
 }
 

@@ -1,0 +1,96 @@
+#include "slant/quotes/speakers.hpp"
+
+#include <string>
+#include <vector>
+
+#include "matching_fixtures.hpp"
+#include "support/catch.hpp"
+
+namespace slant::test::speakers {
+namespace {
+
+using Transcripts = std::vector<std::pair<std::string, std::string>>;  ///< The `speaker` field and the text.
+
+/// The words that count, from all the transcripts.
+std::string counted(const Transcripts& transcripts, const quotes::SpeakerOptions& options = {}) {
+  std::vector<quotes::Speech> speeches;
+  for (const auto& [speaker, text] : transcripts) speeches.push_back({"id", {}, text, "", speaker});
+  std::ignore = quotes::assign_turns(Cpu(1), speeches, options);
+  std::vector<std::string> words;
+  for (const quotes::Speech& speech : speeches)
+    for (const quotes::Turn& turn : speech.turns)
+      if (turn.counted)
+        text::for_each_word(turn.span.of(speech.text),
+                            [&](const text::Word& word) { words.emplace_back(word.folded); });
+  return joined(words);
+}
+
+constexpr const char* debate =
+    "MR. HOLT: Welcome.\nGOVERNOR STONE: Rival, rival, rival, rival.\nMR. HOLT: Reply.\nTHE PRESIDENT: One.";
+
+Transcripts corpus(const std::string& field) {
+  return {{field, debate},
+          {field, "The President. Two.\nQ. Why?\nThe President. Three."},
+          {field, "PRESIDENT REYES: Four.\nPRESIDENT WU: Guest."},
+          {field, "PRESIDENT REYES: Five."},
+          {field, "MRS. REYES: Spouse.\nTHE PRESIDENT: Six."},
+          {field, "WEEKLY ADDRESS: Jobs for All\n\nSeven."}};
+}
+
+}  // namespace
+
+TEST_CASE("One person's turns count under all their labels, however the person is named") {
+  const std::string all = "one two three four five six seven";
+  CHECK(counted(corpus("Luis Reyes")) == all);
+  CHECK(counted(corpus("Reyes, Luis")) == all);
+  CHECK(counted(corpus("")) == all);
+  for (const char* field : {"", "Luis Reyes"})
+    for (const char* name : {"Reyes", "luis reyes", "THE PRESIDENT", "President Reyes:"}) {
+      CAPTURE(field, name);
+      CHECK(counted(corpus(field), {.names = {name}}) == all);
+    }
+}
+
+TEST_CASE("Someone else can be studied") {
+  for (const char* field : {"", "Luis Reyes"}) {
+    CAPTURE(field);
+    CHECK(counted(corpus(field), {.names = {"Stone"}}) == "rival rival rival rival");
+    CHECK(counted(corpus(field), {.names = {"Mrs. Reyes"}}) == "spouse");
+  }
+  CHECK(counted({{"Al Stone", debate}}) == "rival rival rival rival");
+  CHECK(counted({{"", debate}}, {.all = true}) == "welcome rival rival rival rival reply one");
+}
+
+TEST_CASE("An office belongs to whoever the transcript is filed under") {
+  const Transcripts transcripts{{"Luis Reyes", "THE PRESIDENT: One."},
+                                {"Luis Reyes", "Two."},
+                                {"Al Stone", "THE PRESIDENT: Successor."},
+                                {"Ann Moss", "Deputy."}};
+  CHECK(counted(transcripts) == "one two");
+  CHECK(counted(transcripts, {.names = {"Stone"}}) == "successor");
+}
+
+TEST_CASE("A toss-up or an unknown name is refused") {
+  CHECK_THROWS_WITH(counted({{"", debate}}), ContainsSubstring("--speaker"));
+  CHECK_THROWS_WITH(counted(corpus("Luis Reyes"), {.names = {"Nobody"}}), ContainsSubstring("'Nobody'"));
+}
+
+TEST_CASE("Summaries are left out, and the speaker resumes after an interjection") {
+  CHECK(counted({{"Luis Reyes",
+                  "The Palace\nIn this address, he spoke of jobs.\nRemarks of President Luis Reyes\nMay 5\nOne."}}) ==
+        "one");
+  CHECK(counted({{"", "THE PRESIDENT: One.\nAUDIENCE: Booo!\nTwo.\nQ Why?\nAnd how?"}}) == "one two");
+}
+
+TEST_CASE("A rival's words make no edge, even when the speaker says nearly the same") {
+  const std::string rival = "I will lower taxes for every working family in America";
+  const Study study(
+      {{"debate", on("2012-10-03"),
+        "GOVERNOR STONE: " + rival + ".\nTHE PRESIDENT: He will lower taxes for every wealthy family in America.", "",
+        "Luis Reyes"}},
+      {article("a", "outlet", "2012-10-03", '"' + rival + '"')});
+  CHECK(study.edges.empty());
+  CHECK(study.count(quotes::Outcome::other_speaker) == 1);
+}
+
+}  // namespace slant::test::speakers

@@ -1,0 +1,90 @@
+#include "slant/text/quote_marks.hpp"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slant/core/random.hpp"
+
+#include "support/catch.hpp"
+
+namespace {
+
+using Stretches = std::vector<std::string>;
+
+Stretches stretches(std::string_view text, const std::vector<slant::text::Span>& spans) {
+  Stretches result;
+  for (const slant::text::Span span : spans) result.emplace_back(span.of(text));
+  return result;
+}
+
+Stretches quoted(std::string_view text) { return stretches(text, slant::text::find_quotes(text)); }
+
+Stretches pieces(std::string_view text) {
+  return stretches(text, slant::text::split_at_ellipses(text, {0, text.size()}));
+}
+
+}  // namespace
+
+TEST_CASE("Quotes are found in every style of mark") {
+  for (const std::string_view text :
+       {"He said “we can’t wait” today.", "He said \"we can’t wait\" today.", "He said ‘we can’t wait’ today.",
+        "He said 'we can’t wait' today.", "He said ``we can’t wait'' today.", "He said «we can’t wait» today.",
+        "He said „we can’t wait“ today.", "He said »we can’t wait« today.", "He said “ we can’t wait ” today.",
+        "He said \" we can’t wait \" today.", "He said ”we can’t wait” today.", "He said,\"we can’t wait\".",
+        "He said—\"we can’t wait\"—today.", "He said “we can’t wait “ today.", "“we can’t wait"}) {
+    CAPTURE(text);
+    CHECK(quoted(text) == Stretches{"we can’t wait"});
+  }
+}
+
+TEST_CASE("Inch marks and apostrophes open no quote") {
+  CHECK(quoted("A 6\" pipe. He said “we can’t wait any longer for this\" today.") ==
+        Stretches{"we can’t wait any longer for this"});
+  CHECK(quoted("In the '90s the workers' unions told 'em it's rock 'n' roll.").empty());
+  CHECK(quoted("He said 'the workers' rights matter,' and left the players' hall.") ==
+        Stretches{"the workers' rights matter,"});
+  CHECK(quoted("He praised 'our brave troops' on Monday.") == Stretches{"our brave troops"});
+}
+
+TEST_CASE("A quote may run over several paragraphs") {
+  CHECK(quoted("“A a.\n“B b.\n\n“C c,” she said. “D d.”") == Stretches{"A a.", "B b.", "C c,", "D d."});
+  CHECK(quoted("\"A a.\r\n\r\n\"B b,\" she said. \"D d.\"") == Stretches{"A a.", "B b,", "D d."});
+  CHECK(quoted("‘A a.\n\n‘B b,’ she said.") == Stretches{"A a.", "B b,"});
+  CHECK(quoted("“A a.\n\nB b,” she said.") == Stretches{"A a.\n\nB b,"});
+  CHECK(quoted("She said \"a line that\nis wrapped\" here.") == Stretches{"a line that\nis wrapped"});
+}
+
+TEST_CASE("A missing mark does not upset the quotes after it") {
+  CHECK(quoted("“A a, he said. “B b.”\nProse.\n“C c.”") == Stretches{"A a, he said. “", "B b.", "C c."});
+  CHECK(quoted("Prose.\nA a,” he said. “B b.”") == Stretches{"A a,", "B b."});
+  CHECK(quoted("\"A a.\nProse.\nHe said \"B b.\"") == Stretches{"A a.", "B b."});
+}
+
+TEST_CASE("A quote within a quote follows it") {
+  CHECK(quoted("“He said ‘no more’ and “never” to us.”") ==
+        Stretches{"He said ‘no more’ and “never” to us.", "no more", "never"});
+}
+
+TEST_CASE("Quotes split at ellipses") {
+  CHECK(pieces("a b... c d … e . . . f [...] g (…) h. i.... j") == Stretches{"a b", "c d", "e", "f", "g", "h. i", "j"});
+  CHECK(pieces("…the U.S. will…") == Stretches{"the U.S. will"});
+}
+
+TEST_CASE("Any jumble of marks gives ordered spans of whole characters") {
+  const std::vector<std::string> parts{"“", "”", "\"", "'", "‘", "’", " ", "\n", "é", "word", ".", "…", "[", "]", "``"};
+  slant::Random random(1);
+  for (int round = 0; round < 3000; ++round) {
+    std::string text;
+    for (std::size_t i = random.below(40); i > 0; --i) text += parts[random.below(parts.size())];
+    std::size_t previous = 0;
+    for (const slant::text::Span quote : slant::text::find_quotes(text)) {
+      CAPTURE(text);
+      REQUIRE((previous <= quote.begin && quote.begin < quote.end && quote.end <= text.size()));
+      previous = quote.begin;
+      for (const slant::text::Span piece : slant::text::split_at_ellipses(text, quote))
+        REQUIRE((quote.begin <= piece.begin && piece.end <= quote.end && !U8_IS_TRAIL(text[piece.begin]) &&
+                 !U8_IS_TRAIL(text[piece.end])));
+    }
+  }
+}
