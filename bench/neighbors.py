@@ -52,7 +52,7 @@ def generate(count: int, dims: int, pictures: bool) -> Vectors:
         noise = random.standard_normal((len(copies), dims), dtype=np.float32)
         vectors[copies] = vectors[random.integers(count // 20, size=len(copies))] + 0.1 * noise
         vectors = np.maximum(vectors, 0) ** 1.5
-    return vectors
+    return np.asarray(vectors, dtype=np.float32)
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:

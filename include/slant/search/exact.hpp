@@ -12,8 +12,7 @@
 #include "slant/search/neighbors.hpp"
 
 namespace slant::search {
-namespace detail {
-inline namespace SLANT_SIMD_TARGET {  // The panels are as wide as the target's vectors.
+namespace detail::inline SLANT_SIMD_TARGET {  // The panels are as wide as the target's vectors.
 
 /// Compares a block of queries with a range of rows, a cache-sized block of rows at a time. One for each thread.
 template <class T, class M>
@@ -96,8 +95,7 @@ class BlockScanner {
   std::vector<Id> ids_;
 };
 
-}  // namespace SLANT_SIMD_TARGET
-}  // namespace detail
+}  // namespace detail::inline SLANT_SIMD_TARGET
 
 /// The k nearest rows of each query, by comparing it with every row that `keep` allows. Ids are row numbers, and
 /// ties go to the lower one. The result does not depend on the threads. Throws DataError naming an unusable row.

@@ -42,18 +42,17 @@ inline void encode(const float* values, std::size_t record_size, std::int8_t* re
   auto largest = hn::Set(tag, 1e-30F);  // Keeps the scale's inverse finite.
   for (std::size_t i = 0; i < size; i += lanes<float>) largest = hn::Max(largest, hn::Abs(hn::LoadU(tag, values + i)));
   const float scale = hn::GetLane(hn::MaxOfLanes(tag, largest)) / 127;
-  auto lengths = hn::Zero(tag), errors = lengths;
-  auto sums = hn::Zero(Tag<std::int32_t>{});
+  auto errors = hn::Zero(tag);
+  auto sums = hn::Zero(Tag<std::int32_t>{}), squares = sums;
   for (std::size_t i = 0; i < size; i += lanes<float>) {
     const auto steps = hn::Mul(hn::LoadU(tag, values + i), hn::Set(tag, 1 / scale));
     const auto whole = hn::NearestInt(steps);
     hn::StoreU(hn::DemoteTo(bytes, whole), bytes, record + code_start + i);
-    const auto rounded = hn::ConvertTo(tag, whole);
     sums = hn::Add(sums, whole);
-    lengths = add_term<Term::product>(rounded, rounded, lengths);
-    errors = add_term<Term::squared_difference>(steps, rounded, errors);
+    squares = hn::Add(squares, hn::Mul(whole, whole));
+    errors = add_term<Term::squared_difference>(steps, hn::ConvertTo(tag, whole), errors);
   }
-  const float length = std::sqrt(sum_lanes(lengths)) * scale;
+  const float length = std::sqrt(static_cast<float>(sum_lanes(squares))) * scale;
   const float rounding = 5e-4F * length;  // Covers float arithmetic on the summaries.
   const CodeSummary summary{scale, length * length, std::sqrt(sum_lanes(errors)) * scale + rounding, sum_lanes(sums)};
   std::memcpy(record, &summary, sizeof summary);

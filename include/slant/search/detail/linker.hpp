@@ -27,7 +27,7 @@ class Linker {
       insert(static_cast<Node>(begin), begin, workers_[0]);
       return begin + 1;
     }
-    // A batch is linked region by region. It is small beside the graph, which so still grows evenly.
+    // A batch is linked region by region. It is small beside the graph, so the graph still grows evenly.
     const std::size_t count = std::min({graph_.size() - begin, begin / 4, 16'384 * cpu_.threads()});
     const auto node = [begin](std::size_t i) { return static_cast<Node>(begin + i); };
     for_each_by_route(
@@ -57,6 +57,7 @@ class Linker {
 
   std::mutex& lock_of(Node node) { return locks_[node % locks_.size()]; }
 
+  /// All nodes below `linked` are linked. A node with no upper level starts its walk at `base_start`.
   void insert(Node node, std::size_t linked, Worker& worker, Node base_start = 0) {
     if (node == 0) return;
     std::unique_lock entry_lock(entry_lock_, std::defer_lock);
@@ -128,8 +129,10 @@ class Linker {
     targets.clear();
     for (const Node target : additions)
       if (!contains(present, target)) targets.push_back(target);
-    if (present.size() + targets.size() <= graph_.capacity(level))
-      return graph_.write_links(node, level, present.size(), targets);
+    if (present.size() + targets.size() <= graph_.capacity(level)) {
+      graph_.write_links(node, level, present.size(), targets);
+      return;
+    }
     targets.insert(targets.end(), present.begin(), present.end());
     prune(node, level, worker);
     graph_.write_links(node, level, 0, targets);

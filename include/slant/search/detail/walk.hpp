@@ -1,16 +1,15 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <span>
 #include <vector>
 
-#include "slant/core/cpu.hpp"
 #include "slant/search/detail/beam.hpp"
 #include "slant/search/detail/graph.hpp"
+#include "slant/search/detail/route.hpp"
 
 namespace slant::search::detail {
 
@@ -63,29 +62,6 @@ struct WalkScratch {
   std::vector<Candidate> found;
 };
 
-/// Where a descent left each of its last levels. In this order, walks follow others that met the same nodes, and so
-/// find them in cache.
-struct Route {
-  std::array<Node, 4> stops{};
-  [[nodiscard]] Node end() const { return stops.back(); }
-  auto operator<=>(const Route&) const = default;
-};
-
-/// Calls `body(index, route, worker)` for each index below `count`, in the order of `route_of(index, worker)`.
-template <class RouteOf, class Body>
-void for_each_by_route(const Cpu& cpu, std::size_t count, const RouteOf& route_of, const Body& body) {
-  std::vector<std::pair<Route, std::size_t>> order(count);
-  const std::size_t run = std::clamp<std::size_t>(count / (16 * cpu.threads()), 1, 256);
-  const auto in_runs = [&](const auto& step) {
-    cpu.for_each(divide_up(count, run), [&](std::size_t task, std::size_t worker) {
-      for (std::size_t i = task * run; i < std::min(count, (task + 1) * run); ++i) step(i, worker);
-    });
-  };
-  in_runs([&](std::size_t i, std::size_t worker) { order[i] = {route_of(i, worker), i}; });
-  std::sort(order.begin(), order.end());
-  in_runs([&](std::size_t i, std::size_t worker) { body(order[i].second, order[i].first, worker); });
-}
-
 struct Exploration {
   std::size_t level = 0;
   std::size_t width = 0;
@@ -118,7 +94,8 @@ class Walk {
       for (std::size_t i = 0; i < fresh.size(); ++i)
         if (distances[i] < best.distance) best = {distances[i], fresh[i]};
       if (best.node != from) continue;
-      if (--at - level < route.stops.size()) route.stops.rbegin()[at - level] = from;
+      const std::size_t levels_left = --at - level;
+      if (levels_left < route.stops.size()) route.stops[route.stops.size() - 1 - levels_left] = from;
     }
     route.stops.back() = best.node;
     return route;
