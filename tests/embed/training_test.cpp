@@ -1,6 +1,8 @@
 #include <numeric>
 #include <sstream>
 
+#include <sys/mman.h>
+
 #include "fixtures.hpp"
 #include "support/catch.hpp"
 
@@ -159,11 +161,19 @@ TEST_CASE("settings that cannot learn are refused by name") {
                     ContainsSubstring("outside the vocabulary"));
 }
 
-TEST_CASE("sizes past 32 bits are right, and a model larger than memory is refused with its size") {
-  const std::vector<std::size_t> ends{std::size_t{11'000'000} * 200, std::size_t{11'000'000} * 400};
-  const WordId unread = 0;
-  const Corpus corpus({&unread, ends.back()}, ends);
-  CHECK(corpus.start(1) == 2'200'000'000);
+TEST_CASE("the vector of document 11,000,000 goes to its own row") {
+  constexpr std::size_t row = 11'000'000, bytes = (row + 1) * 200 * sizeof(float);
+  void* const block =
+      ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  REQUIRE(block != MAP_FAILED);
+  auto* const values = static_cast<float*>(block);
+  const Texts one{{1, 2, 3}, {3}};
+  infer(Cpu(1), topic_model().model, one.corpus(), MatrixView(values, row + 1, 200).slice(row, 1));
+  CHECK(std::ranges::equal(std::span(values + 2'200'000'000, 200), inferred(topic_model().model, one.tokens)));
+  ::munmap(block, bytes);
+}
+
+TEST_CASE("a model larger than memory is refused with its size") {
   CHECK_NOTHROW(require_training_fits({}, 1000, 1000));
   CHECK_THROWS_WITH(require_training_fits({}, 0, 100'000'000'000), ContainsSubstring("83200 GB"));
 }

@@ -9,7 +9,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "slant/core/error.hpp"
@@ -26,21 +25,22 @@ class Vocabulary {
   /// Counts a word, and returns its id.
   WordId add(std::string_view word, std::uint64_t count = 1) {
     require<DataError>(count > 0 && total_ + count > total_, "the count of the word '", word, "' is out of range");
-    auto found = ids_.find(word);
-    if (found == ids_.end()) {
+    if (2 * size() >= slots_.size()) grow();
+    WordId& id = slots_[slot_of(word)];
+    if (id == vacant) {
       require<DataError>(size() < max_size, "a vocabulary holds at most ", max_size, " words");
-      found = ids_.emplace(word, static_cast<WordId>(size())).first;
       words_.emplace_back(word);
       counts_.push_back(0);
+      id = static_cast<WordId>(size() - 1);
     }
-    counts_[found->second] += count;
+    counts_[id] += count;
     total_ += count;
-    return found->second;
+    return id;
   }
 
   [[nodiscard]] std::optional<WordId> find(std::string_view word) const {
-    const auto found = ids_.find(word);
-    return found == ids_.end() ? std::nullopt : std::optional(found->second);
+    const WordId id = slots_.empty() ? vacant : slots_[slot_of(word)];
+    return id == vacant ? std::nullopt : std::optional(id);
   }
 
   [[nodiscard]] std::size_t size() const { return words_.size(); }
@@ -85,11 +85,22 @@ class Vocabulary {
   }
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
+  static constexpr WordId vacant = std::numeric_limits<WordId>::max();
 
-  std::unordered_map<std::string, WordId, Hash, std::equal_to<>> ids_;
+  /// Open addressing: a map of nodes would hold each word twice, and miss the cache more often.
+  [[nodiscard]] std::size_t slot_of(std::string_view word) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t slot = std::hash<std::string_view>{}(word)&mask;
+    while (slots_[slot] != vacant && words_[slots_[slot]] != word) slot = (slot + 1) & mask;
+    return slot;
+  }
+
+  void grow() {
+    slots_.assign(std::max<std::size_t>(2 * slots_.size(), 64), vacant);
+    for (WordId id = 0; id < size(); ++id) slots_[slot_of(words_[id])] = id;
+  }
+
+  std::vector<WordId> slots_;
   std::vector<std::string> words_;
   std::vector<std::uint64_t> counts_;
   std::uint64_t total_ = 0;

@@ -40,9 +40,7 @@ class TextTrainer {
   [[nodiscard]] embed::Doc2Vec train(const Context& context) {
     require(!corpus_, "the texts were already trained on");
     embed::Vocabulary vocabulary = embed::training_vocabulary(options_, all_words_);
-    if (vocabulary.total() * 2 < all_words_.total())
-      context.warn(message("min_count ", options_.min_count, " leaves Doc2Vec only ",
-                           100 * vocabulary.total() / all_words_.total(), "% of the text; lower it or add texts"));
+    warn_if_too_little(context, vocabulary);
     corpus_ = embed::renumber(std::exchange(all_words_, {}), vocabulary, tokens_.map(), ends_);
     options_.seed = context.seed;
     return embed::train_doc2vec(context.cpu, options_, std::move(vocabulary), *corpus_, context.progress).model;
@@ -55,6 +53,22 @@ class TextTrainer {
   }
 
  private:
+  /// The defaults suit thousands of full articles. Past these limits, the two halves of a news article find each
+  /// other markedly less often.
+  void warn_if_too_little(const Context& context, const embed::Vocabulary& kept) const {
+    constexpr std::size_t least_steps = 200'000;
+    const std::size_t words = all_words_.total();
+    if (kept.total() * 3 < words * 2)
+      context.warn(message("min_count ", options_.min_count, " leaves Doc2Vec only ", 100 * kept.total() / words,
+                           "% of the text; lower it or add texts"));
+    if (kept.total() * options_.epochs < least_steps)
+      context.warn(message("Doc2Vec learns little from ", kept.total(), " words in ", options_.epochs,
+                           " epochs; raise epochs or add texts"));
+    if (words < 2 * options_.window * ends_.size())
+      context.warn(message("the texts average ", words / ends_.size(), " words, so a window of ", options_.window,
+                           " leaves their Doc2Vec vectors little to explain; lower window or use longer texts"));
+  }
+
   embed::Doc2VecOptions options_;
   embed::Vocabulary all_words_;
   io::ScratchArray<embed::WordId> tokens_;
