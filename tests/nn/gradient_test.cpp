@@ -116,6 +116,17 @@ TEST_CASE("every layer's gradients match central differences") {
   SECTION("a ResNet of bottlenecks") { check(resnet<Double>(layout, tiny_bottleneck), {3, 35, 33, 3}); }
 }
 
+TEST_CASE("the yes-or-no loss is a softmax of two classes, also at extreme logits") {
+  for (const double logit : {-800.0, -2.0, 0.0, 0.3, 800.0}) {
+    const std::array logits{0.0, logit};
+    std::array<double, 2> expected{};
+    double gradient = 0;
+    CHECK(binary_cross_entropy(logit, 1.0, 0.5, gradient) ==
+          Approx(cross_entropy(logits.data(), 2, 1, 0.5, expected.data())));
+    CHECK(gradient == Approx(expected[1]).margin(1e-15));
+  }
+}
+
 TEST_CASE("the gradient checker notices a small error") {
   CHECK(gradient_error(LossLayer(1.001), {}, {4, 1, 1, 3}, Mode::training) > 1e-6);
 }

@@ -3,6 +3,8 @@
 // Runs the built command, for the tests in tests/command/.
 
 #include <cerrno>
+#include <csignal>
+#include <functional>
 #include <ostream>
 #include <stdexcept>
 #include <string>
@@ -29,7 +31,8 @@ struct Outcome {
 };
 
 /// Runs `slant` with no shell and no standard input. `environment` holds NAME=VALUE entries to add or override.
-inline Outcome run_slant(std::vector<std::string> arguments, const std::vector<std::string>& environment = {}) {
+inline Outcome run_slant(std::vector<std::string> arguments, const std::vector<std::string>& environment = {},
+                         const std::function<void(pid_t)>& meanwhile = {}) {
   arguments.insert(arguments.begin(), SLANT_PROGRAM);
   arguments.insert(arguments.begin(), environment.begin(), environment.end());
   arguments.insert(arguments.begin(), "env");
@@ -50,6 +53,7 @@ inline Outcome run_slant(std::vector<std::string> arguments, const std::vector<s
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw std::runtime_error("cannot start " SLANT_PROGRAM);
 
+  if (meanwhile) meanwhile(child);
   int status = 0;
   while (::waitpid(child, &status, 0) < 0)
     if (errno != EINTR) throw std::runtime_error("cannot wait for " SLANT_PROGRAM);

@@ -26,6 +26,7 @@ struct TrainedModel {
   double sharpness = 1;            ///< Calibration's factor on the logits.
   images::History history{};
   std::string left_out{};  ///< The outlet that its training lacked.
+  bool frozen = true;      ///< Whether `history` is that of a head alone.
 };
 
 /// What one training sees.
@@ -204,6 +205,7 @@ class ImageModels {
   images::Weights add_plain(const Variant& variant) {
     Tuned tuned = tune(variant, {});
     images::Weights weights = add_scored(variant, tuned.head, {.features = images::source_of(tuned.features)});
+    models_.back().frozen = false;
     weights.merge(tuned.weights);
     return weights;
   }
@@ -212,6 +214,7 @@ class ImageModels {
   void add_text_models(images::TrainedHead head, MatrixView<const float> features) {
     images::Examples examples{{}, images::source_of(features), images::source_of(vectors_)};
     fusion_weights_ = add_scored({"image_and_text"}, head, examples);
+    models_.back().frozen = settings_->quick;
     examples.side_features = [](std::size_t /*row*/, std::span<float> values) { std::ranges::fill(values, 0.0F); };
     head.history = {};
     add_scored({"text_zeroed"}, head, examples);

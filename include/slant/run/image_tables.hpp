@@ -108,11 +108,12 @@ class ImageTables {
 
   void write_training() {
     output_->write("training.csv", [&](std::ostream& stream) {
-      io::CsvWriter table(stream, {"model", "epoch", "training_loss", "validation_loss", "chosen"});
+      io::CsvWriter table(stream, {"model", "layers", "epoch", "training_loss", "validation_loss", "chosen"});
       for (const TrainedModel& model : models_) {
         const std::size_t best = model.history.best_epoch();
         for (std::size_t i = 0; const images::Epoch& epoch : model.history.epochs) {
-          table.row(model.name, i + 1, epoch.training_loss, epoch.validation_loss, i == best);
+          table.row(model.name, model.frozen ? "head" : "all", i + 1, epoch.training_loss, epoch.validation_loss,
+                    i == best);
           ++i;
         }
       }

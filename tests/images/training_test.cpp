@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <vector>
+
+#include "slant/images/heads.hpp"
+
+#include "images/backend.hpp"
+#include "support/catch.hpp"
+
+namespace slant::images::testing {
+namespace {
+
+const NetworkSpec tiny{nn::ResNetOptions{{1, 1, 1, 1}, false, 4}, 32, 0, 3, 8, 2};
+
+/// Noise that is brighter in class 1.
+struct Lesson {
+  std::vector<std::uint32_t> labels;
+  std::vector<std::size_t> rows;
+
+  explicit Lesson(std::size_t count) : rows(all_rows(count + 16)) {
+    for (const std::size_t row : rows) labels.push_back(row % 2);
+  }
+  [[nodiscard]] Task task() const {
+    const auto pictures = [](std::size_t row, std::span<std::uint8_t> rgb) {
+      Random random(row);
+      for (std::uint8_t& level : rgb) level = static_cast<std::uint8_t>(random.below(200) + 50 * (row % 2));
+    };
+    const auto normals = [](std::size_t row, std::span<float> values) {
+      Random random(row);
+      for (float& value : values) value = static_cast<float>(random.normal());
+    };
+    return {{pictures, normals, normals}, labels, {}, Rows(rows).subspan(16), Rows(rows).first(16)};
+  }
+};
+
+TEST_CASE("an epoch has each row once, and no batch under half the size") {
+  for (const std::size_t count : {1, 5, 64, 65, 96, 128, 129, 150}) {
+    const EpochPlan plan(all_rows(count), 3, {});
+    std::multiset<std::size_t> seen;
+    for (std::size_t step = 0; step < plan.steps(); ++step) {
+      CHECK(plan.rows(step).size() <= 64);
+      CHECK(plan.rows(step).size() >= std::min<std::size_t>(count, 32));
+      seen.insert(plan.rows(step).begin(), plan.rows(step).end());
+    }
+    CHECK(std::ranges::equal(seen, all_rows(count)));
+  }
+}
+
+TEST_CASE("training learns, and ends on its best epoch") {
+  const Lesson lesson(65);
+  const auto network = backend().network(tiny, 1);
+  const History history =
+      train(*network, lesson.task(), {.max_epochs = 30, .patience = 30, .adam = {.learning_rate = 3e-3}});
+  const Matrix<float> logits = logits_of(*network, lesson.task().examples, lesson.task().validation);
+  double loss = 0;
+  for (std::size_t i = 0; i < 16; ++i) loss += std::log1p(std::exp(logits(i, 1 - i % 2) - logits(i, i % 2))) / 16;
+  CHECK(loss < 0.2);
+  CHECK(loss == Approx(history.epochs[history.best_epoch()].validation_loss).margin(1e-5));
+  const Matrix<float> alone = logits_of(*network, lesson.task().examples, lesson.task().validation.subspan(5, 1));
+  CHECK(std::ranges::equal(alone.row(0), logits.row(5)));
+}
+
+TEST_CASE("training that is stopped at any point resumes to the same weights") {
+  const Lesson lesson(20);
+  const TrainingOptions options{.batch = 8, .max_epochs = 3, .patience = 3};
+  const auto whole = backend().network(tiny, 1);
+  const History history = train(*whole, lesson.task(), options);
+  for (std::size_t stop = 0; stop < 15; ++stop) {
+    Checkpoint saved;
+    std::size_t reports = 0;
+    const TrainingHooks hooks{.progress = [&](const Progress&) { require(reports++ < stop, "stop"); },
+                              .save = [&](const Checkpoint& state) { saved = state; }};
+    REQUIRE_THROWS(train(*backend().network(tiny, 1), lesson.task(), options, hooks));
+    const auto resumed = backend().network(tiny, 2);
+    REQUIRE(train(*resumed, lesson.task(), options, {}, saved) == history);
+    REQUIRE(resumed->weights() == whole->weights());
+  }
+}
+
+TEST_CASE("training stops early, and refuses one class or a loss that is not finite") {
+  Lesson lesson(32);
+  const NetworkSpec linear{.given_features = 50, .outputs = 2};
+  const History history =
+      train_head(backend(), linear, lesson.task(), {.max_epochs = 500, .adam = {.learning_rate = 0.01}}).history;
+  CHECK(history.epochs.size() == history.best_epoch() + 3);
+  CHECK_THROWS_WITH(train(*backend().network(tiny, 1), lesson.task(), {.batch = 4, .adam = {.learning_rate = 1e30}}),
+                    ContainsSubstring("diverged"));
+  std::ranges::fill(lesson.labels, 0);
+  CHECK_THROWS_AS(train_head(backend(), linear, lesson.task()), DataError);
+}
+
+TEST_CASE("a head's result does not depend on its features' units") {
+  const Lesson lesson(200);
+  const auto logits_with = [&](float scale, float offset) {
+    Task task = lesson.task();
+    task.examples.features = [=, noise = task.examples.features](std::size_t row, std::span<float> values) {
+      noise(row, values);
+      values[0] += static_cast<float>(3 * (row % 2));
+      for (float& value : values) value = value * scale + offset;
+    };
+    const TrainedHead head = train_head(backend(), {.given_features = 10, .outputs = 2}, task);
+    return logits_of(*head.network, task.examples, task.validation);
+  };
+  const Matrix<float> plain = logits_with(1, 0), scaled = logits_with(300, 1000);
+  std::size_t right = 0;
+  for (std::size_t i = 0; i < plain.rows(); ++i) {
+    CHECK(scaled(i, 1) == Approx(plain(i, 1)).margin(1e-3));
+    right += plain(i, i % 2) > plain(i, 1 - i % 2) ? 1 : 0;
+  }
+  CHECK(right >= 13);
+}
+
+TEST_CASE("a head learns independent yes-or-no outputs") {
+  const Lesson lesson(300);
+  Task task = lesson.task();
+  task.labels = {};
+  task.scores = [features = task.examples.features](std::size_t row, std::span<float> scores) {
+    features(row, scores);
+    for (float& score : scores) score = score > 0 ? 1 : 0;
+  };
+  const TrainedHead head =
+      train_head(backend(), {.given_features = 6, .outputs = 3}, task, {.adam = {.learning_rate = 0.05}});
+  CHECK(head.history.step_losses.front() == Approx(std::log(2)));
+  CHECK(head.history.epochs.back().validation_loss < 0.25);
+}
+
+}  // namespace
+}  // namespace slant::images::testing
