@@ -11,6 +11,7 @@ void add_images_run(CommandLine& line);
 void add_sample_images(CommandLine& line);
 void add_quotes_match(CommandLine& line);
 void add_quotes_model(CommandLine& line);
+void add_quotes_run(CommandLine& line);
 void add_sample_quotes(CommandLine& line);
 void add_text(CommandLine& line);
 

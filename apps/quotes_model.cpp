@@ -2,7 +2,11 @@
 
 #include <iostream>
 
+#include "slant/run/quotes_run.hpp"
+
 #include "commands.hpp"
+#include "console.hpp"
+#include "quotes_match_options.hpp"
 
 namespace slant::app {
 namespace {
@@ -24,7 +28,7 @@ void add_model_options(Command& command, std::optional<std::filesystem::path>& o
 
 void print_findings(const run::QuotesModel& model, const run::Output& output) {
   for (const std::string& sentence : model.findings) std::cout << sentence << '\n';
-  std::cout << "Results are in " << output.folder().string() << '\n';
+  std::cout << "Results are in " << printable(output.folder().string()) << '\n';
 }
 
 }  // namespace
@@ -36,10 +40,31 @@ void add_quotes_model(CommandLine& line) {
   command.out(settings.out);
   add_model_options(command, settings.files.outlets, settings.model);
   command.action([&settings](const run::Context& context) {
+    settings.model.validate();
     run::Output output(context, settings.out, "quotes model");
     const run::QuotesModel model = run::quotes_model(context, settings.files, settings.model, output);
     output.finish();
     print_findings(model, output);
+  });
+}
+
+void add_quotes_run(CommandLine& line) {
+  struct Settings : run::QuotesRunSettings {
+    std::filesystem::path out;
+  };
+  Command command = line.add("quotes run", "Match the quotes, then place the outlets by them");
+  auto& settings = command.settings<Settings>();
+  bind_match_options(command, settings.match);
+  command.out(settings.out);
+  add_model_options(command, settings.outlets, settings.model);
+  command.action([&settings](const run::Context& context) {
+    settings.match.matching.validate();
+    settings.model.validate();
+    run::Output output(context, settings.out, "quotes run");
+    const run::QuotesRunResult result = run::quotes_run(context, settings, output);
+    output.finish();
+    print_match_summary(settings.match, result.match);
+    print_findings(result.model, output);
   });
 }
 

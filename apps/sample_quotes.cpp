@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "console.hpp"
 
 namespace slant::app {
 namespace {
@@ -30,7 +31,7 @@ void add_sample_quotes(CommandLine& line) {
     run::sample_quotes(context, options, output);
     output.finish();
     std::cout << "Wrote " << options.speeches << " synthetic speeches and " << options.articles << " articles from "
-              << options.outlets << " outlets to " << settings.out.string() << '\n';
+              << options.outlets << " outlets to " << printable(settings.out.string()) << '\n';
   });
 }
 

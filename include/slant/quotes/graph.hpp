@@ -14,9 +14,9 @@
 #include <utility>
 #include <vector>
 
-#include "slant/core/ascii.hpp"
 #include "slant/core/error.hpp"
 #include "slant/matrix/sparse.hpp"
+#include "slant/text/case_fold.hpp"
 
 namespace slant::quotes {
 
@@ -73,7 +73,7 @@ class NameList {
 }  // namespace detail
 
 /// Collects edges. The graph does not depend on their order; a repeated edge counts once, at its first date, and
-/// outlets are the same in any ASCII case.
+/// outlets are the same in any letter case.
 class GraphBuilder {
  public:
   /// Throws `DataError` if the cluster already belongs to another speech.
@@ -86,7 +86,7 @@ class GraphBuilder {
       require<DataError>(speeches_[*known] == speech, "cluster '", cluster, "' is in two speeches, '",
                          speeches_[*known], "' and '", speech, "'; give each speech's clusters ids of their own");
     }
-    edges_.push_back({{outlets_.add(ascii::lower(outlet), outlet), column}, day.value_or(undated)});
+    edges_.push_back({{outlets_.add(text::case_folded(outlet), outlet), column}, day.value_or(undated)});
   }
 
   [[nodiscard]] QuoteGraph build() && {
