@@ -59,6 +59,7 @@ class UnitAligner {
 
   /// The shortest stretch that gives a hit of `search`.
   [[nodiscard]] Occurrence locate(Ids pattern, Ids text, Hit hit) {
+    if (hit.edits == 0) return {0, hit.end - pattern.size(), hit.end};
     const Ids before = text.first(hit.end).last(std::min(hit.end, pattern.size() + hit.edits));
     const auto back = sweep(std::views::reverse(pattern), std::views::reverse(before), hit.edits, {.end = true});
     return {hit.edits, hit.end - back.value_or(Hit{}).end, hit.end};

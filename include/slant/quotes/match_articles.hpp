@@ -81,6 +81,7 @@ class ArticleStream {
 
   struct Searched {
     QuotingArticle article;
+    std::string outlet_key;
     bool filtered = false;
     ArticleQuotes found{};
     Fingerprint print{};
@@ -99,7 +100,7 @@ class ArticleStream {
   }
 
   [[nodiscard]] Searched search(const Article& article, ArticleMatcher& matcher) const {
-    Searched searched{{article}};
+    Searched searched{{article}, text::case_folded(article.outlet)};
     searched.article.mentions_speaker = std::ranges::any_of(
         words_, [&](const std::string& word) { return mentions(article.title, word) || mentions(article.text, word); });
     searched.filtered = !options_.mention.empty() && !searched.article.mentions_speaker;
@@ -128,8 +129,7 @@ class ArticleStream {
       result_.repeated_ids.push_back(article);
       return;
     }
-    OutletTally& tally =
-        outlets_.try_emplace(text::case_folded(article.outlet), OutletTally{article.outlet}).first->second;
+    OutletTally& tally = outlets_.try_emplace(searched.outlet_key, OutletTally{article.outlet}).first->second;
     article.outlet = tally.outlet;  // One spelling for each outlet.
     ++tally.articles;
     tally.mentioning += article.mentions_speaker ? 1 : 0;

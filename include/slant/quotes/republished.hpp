@@ -41,6 +41,7 @@ inline constexpr std::size_t run_words = sizeof(std::uint32_t);
 template <class Keep>
 [[nodiscard]] std::vector<std::uint32_t> word_runs(const Fingerprint& print, const Keep& keep) {
   std::vector<std::uint32_t> runs;
+  runs.reserve(print.words.size() / 4);
   std::uint32_t window = 0;
   for (std::size_t i = 0; i < print.words.size(); ++i) {
     window = (window << 8U) | print.words[i];
@@ -121,7 +122,7 @@ class CopyFinder {
     // Two reports of one speech share its quotes, so their own prose has to be shared too.
     const bool likely =
         sampled_share >= options_.min_containment / 2 || std::min(later.words.size(), earlier.words.size()) < 64;
-    return likely && contains(later, earlier, false) && contains(later, earlier, true);
+    return likely && contains(later, earlier, true) && contains(later, earlier, false);
   }
 
   /// Whether the later is mostly in the earlier, or takes in the earlier and adds less than as much again.

@@ -77,8 +77,9 @@ class SpeechCorpus {
     return {offsets[begin], token_end(speeches_[speech].text, offsets[end - 1])};
   }
 
-  /// The decision on the turn that holds a byte of a speech's text.
-  [[nodiscard]] const SpeakerDecision& speaker_at(std::size_t speech, std::size_t byte) const {
+  /// The decision on the turn that holds one of the studied person's words in a speech.
+  [[nodiscard]] const SpeakerDecision& speaker_of(std::size_t speech, std::size_t word) const {
+    const std::size_t byte = offsets_[speech][word];
     const std::vector<Turn>& turns = speeches_[speech].turns;
     const auto after = std::ranges::upper_bound(turns, byte, {}, [](const Turn& turn) { return turn.span.begin; });
     return speakers_.decisions[std::prev(after)->decision];

@@ -195,8 +195,9 @@ inline void note_match_counts(const QuotesMatchResult& result, Json& counts) {
   if (matching.matches.empty()) context.warn("no quote matched a speech. " + describe_filters(matching));
 
   const auto writing = output.time("writing");
-  output.write("matches.csv", [&](std::ostream& to) { match_files::write_matches(to, corpus, matching); });
-  output.write("clusters.csv", [&](std::ostream& to) { match_files::write_clusters(to, corpus, matching); });
+  output.write("matches.csv", [&](std::ostream& to) { match_files::write_matches(context.cpu, to, corpus, matching); });
+  output.write("clusters.csv",
+               [&](std::ostream& to) { match_files::write_clusters(context.cpu, to, corpus, matching); });
   output.write("edges.csv", [&](std::ostream& to) { match_files::write_edges(to, corpus, matching); });
   output.write("speakers.csv", [&](std::ostream& to) { match_files::write_speakers(to, corpus); });
   output.write("merged_speeches.csv", [&](std::ostream& to) { match_files::write_merged(to, corpus); });

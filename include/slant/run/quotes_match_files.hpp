@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <ostream>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -26,33 +28,52 @@ struct Passage {
 
 [[nodiscard]] inline double rounded(double value) { return std::round(value * 1e4) / 1e4; }
 
-inline void write_matches(std::ostream& stream, const quotes::SpeechCorpus& corpus, const quotes::Matching& matching) {
-  io::CsvWriter csv(stream, {"article_id", "outlet", "date", "quote_id", "quote", "speech_id", "spoken_by", "begin",
-                             "end", "passage", "score", "cluster", "duplicate_of", "next_day"});
-  std::size_t quote_id = 0;
-  const quotes::Match* previous = nullptr;
-  for (const quotes::Match& match : matching.matches) {
-    if (previous == nullptr || previous->article != match.article || previous->quote != match.quote) ++quote_id;
-    previous = &match;
-    const quotes::QuotingArticle& article = matching.articles[match.article];
-    const quotes::Speech& speech = corpus.speeches()[match.speech];
-    const Passage passage(speech, match.passage);
-    const std::size_t middle = (match.first_word + match.end_word) / 2;
-    csv.row(article.id, article.outlet, to_string(article.date), quote_id, match.text, speech.id,
-            corpus.speaker_at(match.speech, corpus.passage(match.speech, middle, middle + 1).begin).spoken_by,
-            passage.begin, passage.end, passage.text, rounded(match.score()), match.cluster + 1,
-            article.duplicate_of ? matching.articles[*article.duplicate_of].id : std::string(), match.next_day);
+/// Formats `count` rows in parallel, a bounded number at a time, and writes them in order.
+inline void write_rows(const Cpu& cpu, std::ostream& stream, std::size_t count,
+                       const std::function<void(io::CsvWriter&, std::size_t)>& write_row) {
+  constexpr std::size_t at_once = 16'384, grain = 256;
+  for (std::size_t first = 0; first < count; first += at_once) {
+    std::vector<std::ostringstream> parts(cpu.threads());
+    cpu.for_parts(std::min(at_once, count - first), grain, [&](std::size_t begin, std::size_t end, std::size_t part) {
+      io::CsvWriter csv(parts[part]);
+      for (std::size_t i = begin; i < end; ++i) write_row(csv, first + i);
+    });
+    for (const std::ostringstream& part : parts) stream << part.view();
   }
 }
 
-inline void write_clusters(std::ostream& stream, const quotes::SpeechCorpus& corpus, const quotes::Matching& matching) {
-  io::CsvWriter csv(stream, {"cluster", "speech_id", "date", "begin", "end", "passage", "articles", "outlets"});
-  for (std::size_t number = 0; const quotes::Cluster& cluster : matching.clusters) {
+inline void write_matches(const Cpu& cpu, std::ostream& stream, const quotes::SpeechCorpus& corpus,
+                          const quotes::Matching& matching) {
+  io::CsvWriter(stream).row("article_id", "outlet", "date", "quote_id", "quote", "speech_id", "spoken_by", "begin",
+                            "end", "passage", "score", "cluster", "duplicate_of", "next_day");
+  const std::vector<quotes::Match>& matches = matching.matches;
+  std::vector<std::size_t> quote_ids(matches.size(), 1);
+  for (std::size_t i = 1; i < matches.size(); ++i) {
+    const bool same_quote = matches[i].article == matches[i - 1].article && matches[i].quote == matches[i - 1].quote;
+    quote_ids[i] = quote_ids[i - 1] + (same_quote ? 0 : 1);
+  }
+  write_rows(cpu, stream, matches.size(), [&](io::CsvWriter& csv, std::size_t i) {
+    const quotes::Match& match = matches[i];
+    const quotes::QuotingArticle& article = matching.articles[match.article];
+    const quotes::Speech& speech = corpus.speeches()[match.speech];
+    const Passage passage(speech, match.passage);
+    csv.row(article.id, article.outlet, to_string(article.date), quote_ids[i], match.text, speech.id,
+            corpus.speaker_of(match.speech, (match.first_word + match.end_word) / 2).spoken_by, passage.begin,
+            passage.end, passage.text, rounded(match.score()), match.cluster + 1,
+            article.duplicate_of ? matching.articles[*article.duplicate_of].id : std::string(), match.next_day);
+  });
+}
+
+inline void write_clusters(const Cpu& cpu, std::ostream& stream, const quotes::SpeechCorpus& corpus,
+                           const quotes::Matching& matching) {
+  io::CsvWriter(stream).row("cluster", "speech_id", "date", "begin", "end", "passage", "articles", "outlets");
+  write_rows(cpu, stream, matching.clusters.size(), [&](io::CsvWriter& csv, std::size_t i) {
+    const quotes::Cluster& cluster = matching.clusters[i];
     const quotes::Speech& speech = corpus.speeches()[cluster.speech];
     const Passage passage(speech, cluster.passage);
-    csv.row(++number, speech.id, to_string(speech.date), passage.begin, passage.end, passage.text, cluster.articles,
+    csv.row(i + 1, speech.id, to_string(speech.date), passage.begin, passage.end, passage.text, cluster.articles,
             cluster.outlets);
-  }
+  });
 }
 
 inline void write_edges(std::ostream& stream, const quotes::SpeechCorpus& corpus, const quotes::Matching& matching) {

@@ -48,7 +48,14 @@ struct Character {
 }
 
 [[nodiscard]] inline std::size_t count_code_points(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count_if(text, [](char byte) { return !U8_IS_TRAIL(byte); }));
+  constexpr std::size_t block = 128;  // A byte can count this many, so the loop vectorises at full width.
+  std::size_t count = 0;
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    std::uint8_t starts = 0;
+    for (std::size_t i = 0; i < block; ++i) starts += U8_IS_TRAIL(text[i]) ? 0 : 1;
+    count += starts;
+  }
+  return count + static_cast<std::size_t>(std::ranges::count_if(text, [](char byte) { return !U8_IS_TRAIL(byte); }));
 }
 
 [[nodiscard]] inline bool is_space(UChar32 code) {
