@@ -11,6 +11,7 @@ namespace {
 
 std::vector<Exact> exact_rows(const VectorTable& table) {
   std::vector<Exact> rows;
+  rows.reserve(table.rows());
   for (std::size_t i = 0; i < table.rows(); ++i) rows.emplace_back(table[i], table[i] + table.view().cols());
   return rows;
 }
