@@ -4,6 +4,7 @@
 #include <limits>
 #include <vector>
 
+#include "slant/matrix/procrustes.hpp"
 #include "slant/matrix/soft_impute.hpp"
 #include "slant/matrix/truncated_svd.hpp"
 
@@ -200,4 +201,16 @@ TEST_CASE("the truncated SVD finds repeated values in a matrix too large for a G
   CHECK(svd.factors.values[0] == Approx(2));
   CHECK(svd.factors.values[2] == Approx(2));
   CHECK(truncated_svd(Cpu(1), known_cells(Dense(4, 4), false), {.count = 3}).factors.rank() == 0);
+}
+
+TEST_CASE("alignment undoes a turn and a mirroring") {
+  Random random(7);
+  const Dense target = reference::random_low_rank(9, 3, 3, random);
+  Dense moved = target;
+  reference::turn(moved, 0, 1, 0.7);
+  reference::turn(moved, 1, 2, 2.5);
+  for (std::size_t i = 0; i < moved.rows(); ++i) moved(i, 0) = -moved(i, 0);
+  const Dense aligned = aligned_to(target, moved);
+  for (std::size_t at = 0; at < target.values().size(); ++at)
+    CHECK(aligned.values()[at] == Approx(target.values()[at]));
 }

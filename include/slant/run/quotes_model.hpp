@@ -30,13 +30,13 @@ namespace slant::run {
   quotes::GraphBuilder builder;
   while (reader.next()) {
     if (reader.count() % 4096 == 0) report(context.progress, reader.progress("Reading edges"));
-    const text::ParsedDate when = reader.field("date").empty() ? text::ParsedDate{} : reader.date("date");
-    if (!when.problem.empty()) {
-      reader.skip(when.problem);
+    const text::ParsedDate when = reader.key("date").empty() ? text::ParsedDate{} : reader.date("date");
+    if (!when.problem.empty() || reader.key("cluster").empty()) {
+      reader.skip(when.problem.empty() ? "no cluster" : when.problem);
       continue;
     }
     try {
-      builder.add(reader.field("outlet"), reader.field("cluster"), reader.field("speech_id"),
+      builder.add(reader.field("outlet"), reader.key("cluster"), reader.key("speech_id"),
                   when.date ? std::optional(when.date->day()) : std::nullopt);
     } catch (const DataError& error) {
       throw DataError(message(reader.file(), ", record ", reader.number(), ": ", error.what()));
