@@ -45,12 +45,10 @@ namespace detail {
   return same_time ? 0.6 : 0.9;
 }
 
-}  // namespace detail
-
-/// Sets `merged_into` on each transcript that a fuller one of the same event repeats. The speeches are in order of
-/// date, and only those within `days` of each other are compared.
-inline void merge_duplicate_transcripts(const Cpu& cpu, std::span<Speech> speeches,
-                                        std::span<const TranscriptSketch> sketches, std::int64_t days) {
+/// For each transcript, the others of the same event.
+[[nodiscard]] inline std::vector<std::vector<std::size_t>> find_twins(const Cpu& cpu, std::span<const Speech> speeches,
+                                                                      std::span<const TranscriptSketch> sketches,
+                                                                      std::int64_t days) {
   std::vector<std::vector<std::size_t>> twins(speeches.size());
   cpu.for_each(speeches.size(), [&](std::size_t i, std::size_t /*worker*/) {
     for (std::size_t j = i + 1; j < speeches.size() && speeches[j].date.day() - speeches[i].date.day() <= days; ++j) {
@@ -66,7 +64,16 @@ inline void merge_duplicate_transcripts(const Cpu& cpu, std::span<Speech> speech
   for (std::size_t i = 0; i < speeches.size(); ++i)
     for (const std::size_t j : twins[i])
       if (j > i) twins[j].push_back(i);
+  return twins;
+}
 
+}  // namespace detail
+
+/// Sets `merged_into` on each transcript that a fuller one of the same event repeats. The speeches are in order of
+/// date, and only those within `days` of each other are compared.
+inline void merge_duplicate_transcripts(const Cpu& cpu, std::span<Speech> speeches,
+                                        std::span<const TranscriptSketch> sketches, std::int64_t days) {
+  const std::vector<std::vector<std::size_t>> twins = detail::find_twins(cpu, speeches, sketches, days);
   const auto merit = [&](std::size_t i) {
     std::size_t words = 0;
     for (const Turn& turn : speeches[i].turns) words += turn.words;

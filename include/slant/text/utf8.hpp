@@ -34,7 +34,7 @@ struct Character {
   const auto available = static_cast<std::int32_t>(std::min<std::size_t>(text.size() - at, U8_MAX_LENGTH));
   std::int32_t size = 0;
   UChar32 code = 0;
-  U8_NEXT_OR_FFFD(bytes, size, available, code);
+  U8_NEXT_OR_FFFD(bytes, size, available, code);  // NOLINT(bugprone-inc-dec-in-conditions): inside ICU's macro
   return {code, static_cast<std::size_t>(size)};
 }
 
