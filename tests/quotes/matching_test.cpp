@@ -192,6 +192,7 @@ TEST_CASE("With the bare rule, matching equals a full scan, at any thread count"
   for (const std::size_t threads : {1, 3}) {
     const Study study(speeches, articles, {.alignment = {.chance_filter = false}}, Cpu(threads));
     std::vector<std::string> found;
+    found.reserve(study.matches.size());
     for (std::size_t i = 0; i < study.matches.size(); ++i)
       found.push_back(
           message(study.articles[study.matches[i].article].id, ' ', study.speech_of(i), ' ', study.matches[i].edits));

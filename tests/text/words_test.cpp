@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "slant/core/random.hpp"
+
 #include "support/catch.hpp"
 
 using slant::text::words;
