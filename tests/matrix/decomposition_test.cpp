@@ -110,8 +110,8 @@ TEST_CASE("a zero matrix, or a lambda above the top singular value, gives rank 0
 }
 
 TEST_CASE("a direction just above lambda is found from a random start") {
-  std::vector<Entry<double>> diagonal;
-  for (Index i = 0; i < 2000; ++i) diagonal.push_back({{i, i}, i == 7 ? 1.5 : i / 2000.0});
+  std::vector<Entry<double>> diagonal(2000);
+  for (Index i = 0; i < 2000; ++i) diagonal[i] = {{i, i}, i == 7 ? 1.5 : i / 2000.0};
   const auto x =
       IncompleteMatrix<double>::few_hidden(SparseMatrix<double>::from_entries(2000, 2000, diagonal), {2000, 2000, {}});
   CHECK(soft_impute(Cpu(1), x, 1.4, {.max_rank = 2}).factors(7, 7) == Approx(0.1).epsilon(0.01));
@@ -194,8 +194,8 @@ TEST_CASE("the truncated SVD equals the dense one, wide or tall, small or restar
 
 TEST_CASE("the truncated SVD finds repeated values in a matrix too large for a Gram matrix") {
   constexpr Index size = 30000;
-  std::vector<Entry<double>> entries;
-  for (Index i = 0; i < size; ++i) entries.push_back({{i, (i * 7) % size}, i < 3 ? 2.0 : 1.0 * i / size});
+  std::vector<Entry<double>> entries(size);
+  for (Index i = 0; i < size; ++i) entries[i] = {{i, (i * 7) % size}, i < 3 ? 2.0 : 1.0 * i / size};
   const auto svd = truncated_svd(Cpu(1), SparseMatrix<double>::from_entries(size, size, entries), {.count = 3});
   REQUIRE(svd.factors.rank() == 3);
   CHECK(svd.factors.values[0] == Approx(2));

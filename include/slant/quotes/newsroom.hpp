@@ -172,6 +172,7 @@ class NewsroomPlanner {
   void cover(std::size_t speech, std::size_t articles) {
     const text::Date date = room_.speeches[speech].date;
     std::vector<double> volumes;
+    volumes.reserve(room_.outlets.size());
     for (const Newsroom::Outlet& outlet : room_.outlets)
       volumes.push_back(outlet.first_day <= date.day() && date.day() <= outlet.last_day ? outlet.volume : 0);
     std::partial_sum(volumes.begin(), volumes.end(), volumes.begin());
