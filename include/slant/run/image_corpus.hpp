@@ -43,6 +43,7 @@ class ImageCorpus {
         checkpoints_(context, output, decode(context, output, settings),
                      std::chrono::minutes(1) * settings.checkpoint_minutes) {
     classes_ = checked_classes(settings);
+    tell_classless(context);
     {
       const auto timer = output.time("features");
       features_ =
@@ -87,6 +88,20 @@ class ImageCorpus {
               "' is never trained on, so it cannot be left out");
     settings.split.seen_outlets = settings.left_out;
     return classes;
+  }
+
+  void tell_classless(const Context& context) const {
+    std::map<std::string_view, std::size_t> counts;
+    for (std::size_t i = 0; i < size(); ++i)
+      if (classes_.of_item[i] == images::no_class) ++counts[items()[i].label];
+    for (const auto& [label, count] : counts) {
+      const std::string text = message("scored, but not trained or tested on: ", count, " with ",
+                                       label.empty() ? "no label" : message("the label '", label, "'"));
+      if (label == "center")
+        context.tell(text);
+      else
+        context.warn(text);
+    }
   }
 
   /// Returns a digest of all that the results depend on.
@@ -150,8 +165,6 @@ class ImageCorpus {
     for (const auto& [part, by_class] : counts) output.counts()["parts"][std::string(name_of(part))] = by_class;
     output.figures().update(
         {{"classes", classes_.names}, {"labels_of_classes", labels}, {"unseen_outlets", split_.unseen_outlets}});
-    if (const std::size_t unlabelled = counts[images::Part::scored][""]; unlabelled > 0)
-      context.warn(message(unlabelled, " pictures have no label; they are scored, but not trained or tested on"));
     if (const std::size_t overlaps = split_.rows(images::Part::overlap).size(); overlaps > 0)
       context.warn(message(overlaps, " pictures are set aside, because their articles are also held out"));
     if (!split_.unseen_outlets.empty()) return;

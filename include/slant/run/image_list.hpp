@@ -145,15 +145,17 @@ class ImageList {
     std::unordered_set<std::string> ids;
     while (reader.next()) {
       report(context.progress, reader.progress("reading the manifest"));
-      const auto field = [&](std::string_view name) { return std::string(reader.field(name)); };
+      const auto field = [&](std::string_view name) { return std::string(reader.key(name)); };
       const std::string split = texts_wanted_ ? io::canonical_label(field("split")) : "";
-      const images::Item item{field("id"), field("outlet"), field("topic"), field("label"), 0, part_named(split)};
+      const images::Item item{
+          std::string(reader.field("id")), field("outlet"), field("topic"), field("label"), 0, part_named(split)};
       if (!split.empty() && !item.requested)
         reader.skip("the split '" + split + "' is not train, validation or test");
       else if (!ids.insert(item.id).second)
         reader.skip("an earlier record has the id '" + item.id + "'");
       else
-        add(item, locate_picture(source_, field("image")), reader.number(), texts_wanted_ ? reader.field("text") : "");
+        add(item, locate_picture(source_, std::string(reader.field("image"))), reader.number(),
+            texts_wanted_ ? reader.key("text") : "");
     }
   }
 

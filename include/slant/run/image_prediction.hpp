@@ -58,7 +58,7 @@ struct NamedPicture {
   Spellings outlets;
   while (reader.next())
     pictures.push_back(
-        {locate_picture(manifest, std::string(reader.field("image"))), outlets.of(reader.field("outlet"))});
+        {locate_picture(manifest, std::string(reader.field("image"))), outlets.of(reader.key("outlet"))});
   return pictures;
 }
 
