@@ -32,7 +32,7 @@ void add_study_options(Command& command, run::ImageStudySettings& study) {
   command.option("--validation-share", study.split.validation, "Share of the rest to stop early and calibrate on");
   command.option("--batch", study.training.batch, "Pictures in a training step");
   command.option("--epochs", study.training.max_epochs, "Most passes over the training pictures");
-  command.option("--patience", study.training.patience, "Stop after this many epochs without a gain");
+  command.option("--patience", study.training.patience, "Stop after this many epochs without a gain [2, and 32 steps]");
   command.option("--learning-rate", study.training.adam.learning_rate, "Adam's, for the whole network");
   command.option("--min-count", study.doc2vec.min_count, "Doc2Vec leaves out words that occur less often");
   command.option("--text-dimensions", study.doc2vec.dimensions, "Length of Doc2Vec's vectors");

@@ -82,8 +82,11 @@ TEST_CASE("training stops early, and refuses one class or a loss that is not fin
   Lesson lesson(32);
   const NetworkSpec linear{.given_features = 50, .outputs = 2};
   const History history =
-      train_head(backend(), linear, lesson.task(), {.max_epochs = 500, .adam = {.learning_rate = 0.01}}).history;
+      train_head(backend(), linear, lesson.task(), {.max_epochs = 500, .patience = 2, .adam = {.learning_rate = 0.01}})
+          .history;
   CHECK(history.epochs.size() == history.best_epoch() + 3);
+  CHECK(TrainingOptions{}.patience_for(429) == 5);
+  CHECK(TrainingOptions{}.patience_for(100'000) == 2);
   CHECK_THROWS_WITH(train(*backend().network(tiny, 1), lesson.task(), {.batch = 4, .adam = {.learning_rate = 1e30}}),
                     ContainsSubstring("diverged"));
   std::ranges::fill(lesson.labels, 0);

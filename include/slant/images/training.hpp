@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -24,14 +25,19 @@ namespace slant::images {
 struct TrainingOptions {
   std::size_t batch = 64;
   std::size_t max_epochs = 20;
-  std::size_t patience = 2;  ///< Stop after this many epochs without a lower validation loss.
+  std::optional<std::size_t> patience{};  ///< Stop after this many epochs without a lower validation loss.
   nn::AdamOptions adam{};
   std::uint64_t seed = 0;
+
+  /// By default 2 epochs, and at least 32 steps: on a small set, the loss may not even start to fall in fewer.
+  [[nodiscard]] std::size_t patience_for(std::size_t examples) const {
+    return patience.value_or(std::max<std::size_t>(2, divide_up(32, divide_up(examples, batch))));
+  }
 
   void check() const {
     require(batch > 0, "the batch size must be at least 1");
     require(max_epochs > 0, "training needs at least 1 epoch");
-    require(patience > 0, "the patience must be at least 1 epoch");
+    require(patience != 0, "the patience must be at least 1 epoch");
     require(adam.learning_rate > 0, "the learning rate must be above 0");
   }
 };
@@ -150,7 +156,8 @@ class Trainer {
 
   [[nodiscard]] bool finished() const {
     const std::size_t epochs = state_.history.epochs.size();
-    return epochs >= options_.max_epochs || epochs > state_.history.best_epoch() + options_.patience;
+    return epochs >= options_.max_epochs ||
+           epochs > state_.history.best_epoch() + options_.patience_for(task_->training.size());
   }
 
   void run_epoch() {

@@ -61,8 +61,8 @@ inline void tell_estimate(const Context& context, images::Backend& backend, cons
   const double memory = training_memory(backbone.spec(), std::min(options.batch, load.training_pictures));
   context.tell(message("training ", load.trainings, load.trainings == 1 ? " network" : " networks", " on ",
                        load.training_pictures, " pictures: about ", duration_text(epoch), " an epoch, ",
-                       total(options.patience + 1), " to ", total(options.max_epochs), " in all, and ", std::fixed,
-                       std::setprecision(1), memory / 1e9, " GB of memory"));
+                       total(options.patience_for(load.training_pictures) + 1), " to ", total(options.max_epochs),
+                       " in all, and ", std::fixed, std::setprecision(1), memory / 1e9, " GB of memory"));
 }
 
 }  // namespace slant::run

@@ -51,7 +51,7 @@ inline void note_options(Output& output, const ImageStudySettings& settings) {
                            {"unseen_outlets", settings.split.unseen_outlets},
                            {"batch", settings.training.batch},
                            {"epochs", settings.training.max_epochs},
-                           {"patience", settings.training.patience},
+                           {"patience", settings.training.patience ? Json(*settings.training.patience) : Json()},
                            {"learning_rate", settings.training.adam.learning_rate},
                            {"quick", settings.quick},
                            {"baseline", settings.baseline},

@@ -23,6 +23,7 @@ inline void run_image_study(const Context& context, Output& output, images::Back
   if (load.trainings > 0)
     require_memory(corpus.backbone().spec(), std::min(settings.training.batch, load.training_pictures));
   tell_estimate(context, backend, corpus.backbone(), settings.training, load);
+  output.options()["patience"] = settings.training.patience_for(load.training_pictures);
   models.train();
 
   const auto timer = output.time("results");
