@@ -6,3 +6,11 @@ set_target_properties(slant PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY
 slant_configure_program(slant)
 # Parsing arguments takes no time; optimising CLI11 does.
 set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+file(GLOB_RECURSE page_files CONFIGURE_DEPENDS pages/*)
+set(embed_pages ${PROJECT_SOURCE_DIR}/cmake/embed_pages.cmake)
+add_custom_command(OUTPUT page_assets.cpp DEPENDS ${page_files} ${embed_pages} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DPAGES=${CMAKE_CURRENT_SOURCE_DIR}/pages -DOUTPUT=page_assets.cpp -P ${embed_pages})
+target_sources(slant PRIVATE page_assets.cpp)
+set_source_files_properties(page_assets.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR} COMPILE_OPTIONS -Wno-overlength-strings)

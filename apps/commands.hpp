@@ -13,6 +13,7 @@ void add_quotes_match(CommandLine& line);
 void add_quotes_model(CommandLine& line);
 void add_quotes_run(CommandLine& line);
 void add_sample_quotes(CommandLine& line);
+void add_report(CommandLine& line);
 void add_text(CommandLine& line);
 
 }  // namespace slant::app

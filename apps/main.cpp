@@ -17,6 +17,7 @@ void run_arguments(std::vector<std::string> arguments, const run::Context* paren
   add_quotes_model(line);
   add_text(line);
   add_images(line);
+  add_report(line);
   add_sample_images(line);
   add_sample_quotes(line);
 

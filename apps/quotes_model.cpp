@@ -7,6 +7,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "quotes_match_options.hpp"
+#include "report.hpp"
 
 namespace slant::app {
 namespace {
@@ -45,6 +46,7 @@ void add_quotes_model(CommandLine& line) {
     const run::QuotesModel model = run::quotes_model(context, settings.files, settings.model, output);
     output.finish();
     print_findings(model, output);
+    write_report(context, output);
   });
 }
 
@@ -65,6 +67,7 @@ void add_quotes_run(CommandLine& line) {
     output.finish();
     print_match_summary(settings.match, result.match);
     print_findings(result.model, output);
+    write_report(context, output);
   });
 }
 

@@ -11,6 +11,7 @@
 
 #include "slant/run/quotes_match.hpp"
 #include "slant/run/quotes_model.hpp"
+#include "slant/run/quotes_sources.hpp"
 
 namespace slant::run {
 
@@ -49,6 +50,7 @@ inline QuotesRunResult quotes_run(const Context& context, const QuotesRunSetting
 
   QuotesMatchResult match = match_quotes(context, settings.match, output);
   require<DataError>(!match.matching.edges.empty(), "there is nothing to model. ", describe_filters(match.matching));
+  write_sources(match.corpus, match.matching, output);
   quotes::QuoteGraph graph = graph_of(match);
   std::vector<std::size_t> matched_cluster;
   std::vector<std::string> passages;

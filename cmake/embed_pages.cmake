@@ -1,0 +1,33 @@
+# Turns the reports' template, styles and scripts into a source file that defines what apps/page_assets.hpp declares.
+# usage: cmake -DPAGES=apps/pages -DOUTPUT=FILE -P embed_pages.cmake
+
+# Sets `literal` to the files that match the patterns, joined, as a C++ string.
+function(embed)
+  set(text "")
+  foreach(pattern IN LISTS ARGN)
+    file(GLOB paths ${PAGES}/${pattern})
+    foreach(path IN LISTS paths)
+      file(READ ${path} content)
+      if(content MATCHES "\\)page\"" OR (NOT path MATCHES "html$" AND content MATCHES "</script|</style|<!--"))
+        message(FATAL_ERROR "${path} holds '${CMAKE_MATCH_0}', which would end it early")
+      endif()
+      string(APPEND text "${content}")
+    endforeach()
+  endforeach()
+  set(literal "R\"page(${text})page\"" PARENT_SCOPE)
+endfunction()
+
+embed(page.html)
+set(source "#include \"page_assets.hpp\"\n\nnamespace slant::app {\n\n")
+string(APPEND source "std::string_view page_template() { return ${literal}; }\n\n")
+string(APPEND source "std::optional<PageAssets> page_assets(std::string_view page) {\n")
+file(GLOB scripts RELATIVE ${PAGES} ${PAGES}/*/*.js)
+list(TRANSFORM scripts REPLACE "/.*" "" OUTPUT_VARIABLE pages)
+list(REMOVE_DUPLICATES pages)
+foreach(page IN LISTS pages)
+  embed(${page}/*.css)
+  string(APPEND source "  if (page == \"${page}\") return PageAssets{${literal}, ")
+  embed(${page}/*.js)
+  string(APPEND source "${literal}};\n")
+endforeach()
+file(WRITE ${OUTPUT} "${source}  return std::nullopt;\n}\n\n}  // namespace slant::app\n")
