@@ -4,7 +4,10 @@
 
 const blockNodes = document.querySelectorAll('script[type="application/octet-stream"]');
 
-/** The last block lists the names of the others. @type {Map<string, number>} */
+/**
+ * The last block lists the names of the others.
+ * @type {Map<string, number>}
+ */
 const blockNumbers = new Map();
 
 /** @param {number} number */
@@ -21,29 +24,45 @@ async function readBlockNames() {
   names.forEach((name, number) => blockNumbers.set(name, number));
 }
 
-/** Empty if there is no such block. @param {string} name */
+/**
+ * Empty if there is no such block.
+ * @param {string} name
+ */
 async function readText(name) {
   const number = blockNumbers.get(name);
   return number === undefined ? '' : unpackBlock(number);
 }
 
-/** Null if there is no such block. @param {string} name @returns {Promise<any>} */
+/**
+ * Null if there is no such block.
+ * @param {string} name
+ * @returns {Promise<any>}
+ */
 async function readJson(name) {
   return JSON.parse((await readText(name)) || 'null');
 }
 
-/** The `src` of a picture block, or nothing. @param {string} name */
+/**
+ * The `src` of a picture block, or nothing.
+ * @param {string} name
+ */
 function pictureUrl(name) {
   const node = blockNodes[blockNumbers.get(name) ?? -1];
   return node ? `data:${node.getAttribute('data-type')};base64,${node.textContent}` : '';
 }
 
-/** The rule of io::needs_formula_guard: might a spreadsheet run this text? @param {string} text */
+/**
+ * The rule of io::needs_formula_guard: might a spreadsheet run this text?
+ * @param {string} text
+ */
 function needsFormulaGuard(text) {
   return /^[' ]*[=+\-@\t\r\n]/.test(text) && !/^-[\d.]+$/.test(text);
 }
 
-/** Parses CSV as the program writes it. @param {string} text */
+/**
+ * Parses CSV as the program writes it.
+ * @param {string} text
+ */
 function parseCsv(text) {
   /** @type {string[][]} */
   const lines = [];
@@ -63,7 +82,10 @@ function parseCsv(text) {
   });
 }
 
-/** No rows if there is no such block. @param {string} name */
+/**
+ * No rows if there is no such block.
+ * @param {string} name
+ */
 async function readCsv(name) {
   const text = await readText(name);
   return parseCsv(text === '' || text.endsWith('\n') ? text : `${text}\n`);

@@ -21,13 +21,21 @@ function svg(tag, attributes = {}, ...children) {
   return assemble(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 }
 
-/** Replaces an element's children. @param {Element} node @param {Child[]} children */
+/**
+ * Replaces an element's children.
+ * @param {Element} node
+ * @param {Child[]} children
+ */
 function fill(node, ...children) {
   node.replaceChildren();
   assemble(node, {}, children);
 }
 
-/** A link if the address is http or https, and otherwise the text alone. @param {string} url @param {string} text */
+/**
+ * A link if the address is http or https, and otherwise the text alone.
+ * @param {string} url
+ * @param {string} text
+ */
 function link(url, text) {
   if (!/^https?:\/\//i.test(url)) return el('span', {}, text);
   return el('a', {href: url, target: '_blank', rel: 'noopener noreferrer'}, text);

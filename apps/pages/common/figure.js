@@ -1,6 +1,10 @@
 // The frame around a chart: it follows the page's width, saves as SVG, and reads its marks out.
 
-/** Lets pointer, touch and arrow keys read a mark. @param {SVGElement} mark @param {string} text */
+/**
+ * Lets pointer, touch and arrow keys read a mark.
+ * @param {SVGElement} mark
+ * @param {string} text
+ */
 function described(mark, text) {
   mark.dataset.note = text;
   return mark;

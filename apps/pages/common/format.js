@@ -18,17 +18,28 @@ function percent(value, digits = 0) {
   return Number.isFinite(num(value)) ? `${fixed(100 * num(value), digits)}%` : '–';
 }
 
-/** "1 outlet", "1,200 outlets". @param {unknown} count @param {string} one */
+/**
+ * "1 outlet", "1,200 outlets".
+ * @param {unknown} count
+ * @param {string} one
+ */
 function plural(count, one, many = `${one}s`) {
   return `${fixed(count, 0)} ${num(count) === 1 ? one : many}`;
 }
 
-/** "[0.10, 0.20]", or nothing. @param {unknown} low @param {unknown} high */
+/**
+ * "[0.10, 0.20]", or nothing.
+ * @param {unknown} low
+ * @param {unknown} high
+ */
 function intervalText(low, high, digits = 2) {
   return Number.isFinite(num(low) + num(high)) ? `[${fixed(low, digits)}, ${fixed(high, digits)}]` : '';
 }
 
-/** The decimals that show the largest of the values to two or three figures. @param {number[]} values */
+/**
+ * The decimals that show the largest of the values to two or three figures.
+ * @param {number[]} values
+ */
 function digitsFor(values) {
   const largest = values.reduce((most, value) => (Math.abs(value) > most ? Math.abs(value) : most), 0);
   return largest > 0 ? clamp(1 - Math.floor(Math.log10(largest / 3)), 0, 8) : 2;
@@ -45,7 +56,10 @@ function shortened(text, length) {
   return letters.length <= length ? text : `${letters.slice(0, length - 1).join('').trimEnd()}…`;
 }
 
-/** "min_words" as "Min words". @param {string} key */
+/**
+ * "min_words" as "Min words".
+ * @param {string} key
+ */
 function humanised(key) {
   return key.charAt(0).toUpperCase() + key.slice(1).replaceAll('_', ' ');
 }

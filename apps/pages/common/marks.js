@@ -10,7 +10,11 @@ const colors = {
 };
 const figureFont = 'Helvetica, Arial, sans-serif';
 
-/** The style of the nth series: colour, shape and dashes all differ. @param {number} n @returns {Style} */
+/**
+ * The style of the nth series: colour, shape and dashes all differ.
+ * @param {number} n
+ * @returns {Style}
+ */
 function seriesStyle(n) {
   /** @type {Shape[]} */
   const shapes = ['circle', 'square', 'diamond', 'up', 'down'];
@@ -18,20 +22,46 @@ function seriesStyle(n) {
           shape: shapes[n % 5], dash: [undefined, '6 3', '2 3'][n % 3]};
 }
 
-/** -1 for a label on the left, 1 on the right, and otherwise 0. @param {string} label */
+/**
+ * -1 for a label on the left or a negative number, 1 for the opposite, and otherwise 0.
+ * @param {string} label
+ */
 function sideOf(label) {
-  return Number(/\b(right|conservative)\b/i.test(label)) - Number(/\b(left|liberal)\b/i.test(label));
+  return Math.sign(num(label)) || Number(/right|conservative/i.test(label)) - Number(/left|liberal/i.test(label));
 }
 
-/** Left is blue and points left; right is red and points right. @param {string} label @returns {Style} */
+/**
+ * Left is blue and points left; right is red and points right.
+ * @param {string} label
+ * @returns {Style}
+ */
 function leaningStyle(label) {
-  const side = sideOf(label), hollow = /\b(leans?|leaning|suspected|center|centre)\b/i.test(label);
+  const side = sideOf(label), hollow = /lean|suspected|center|centre|neutral/i.test(label);
   if (side) return side < 0 ? {color: colors.blue, shape: 'left', hollow} : {color: colors.red, shape: 'right', hollow};
   if (!label) return {color: colors.grey, shape: 'circle', hollow: true};
   return hollow ? {color: colors.muted, shape: 'square'} : {color: colors.green, shape: 'diamond'};
 }
 
-/** Mixes two colours written as #rrggbb. @param {string} from @param {string} to @param {number} share */
+/**
+ * Styles by leaning, where labels that name no side still differ.
+ * @param {string[]} labels
+ * @returns {Legend}
+ */
+function leaningLegend(labels) {
+  let others = 0;
+  return [...new Set(labels)].sort((a, b) => Number(!a) - Number(!b) || sideOf(a) - sideOf(b) || a.localeCompare(b))
+    .map((label) => {
+      const style = leaningStyle(label);
+      return {label, style: style.shape === 'diamond' ? seriesStyle(++others) : style};
+    });
+}
+
+/**
+ * Mixes two colours written as #rrggbb.
+ * @param {string} from
+ * @param {string} to
+ * @param {number} share
+ */
 function blend(from, to, share) {
   return `#${[1, 3, 5].map((at) => {
     const [a, b] = [from, to].map((color) => parseInt(color.slice(at, at + 2), 16));
@@ -39,7 +69,10 @@ function blend(from, to, share) {
   }).join('')}`;
 }
 
-/** Pixels, without the digits that nobody sees. @param {number} value */
+/**
+ * Pixels, without the digits that nobody sees.
+ * @param {number} value
+ */
 function px(value) {
   return Math.round(value * 10) / 10;
 }
@@ -63,7 +96,13 @@ function segment(x1, y1, x2, y2, attributes = {}) {
   return svg('line', {x1: px(x1), y1: px(y1), x2: px(x2), y2: px(y2), stroke: colors.grey, ...attributes});
 }
 
-/** Text whose middle is at height y. @param {string} text @param {number} x @param {number} y @param {Attributes} attributes */
+/**
+ * Text whose middle is at height y.
+ * @param {string} text
+ * @param {number} x
+ * @param {number} y
+ * @param {Attributes} attributes
+ */
 function caption(text, x, y, anchor = 'start', attributes = {}) {
   // XML cannot hold control characters.
   const legal = text.replace(/[\u0000-\u001f\ufffe\uffff]/g, ' ');
@@ -78,14 +117,22 @@ function textWidth(text) {
   return ruler.measureText(text).width;
 }
 
-/** The text, cut to a width in pixels. @param {string} text @param {number} width */
+/**
+ * The text, cut to a width in pixels.
+ * @param {string} text
+ * @param {number} width
+ */
 function fitted(text, width) {
   let length = Math.min(text.length, 200);
   while (length > 2 && textWidth(shortened(text, length)) > width) --length;
   return shortened(text, length);
 }
 
-/** A marker and its label, for use in text. @param {string} label @param {Style} style */
+/**
+ * A marker and its label, for use in text.
+ * @param {string} label
+ * @param {Style} style
+ */
 function tag(label, style = leaningStyle(label)) {
   const symbol = svg('svg', {width: 12, height: 12, 'aria-hidden': 'true'}, marker(style, 6, 6, 4));
   return el('span', {class: 'tag'}, label && symbol, label);

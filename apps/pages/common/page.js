@@ -27,7 +27,10 @@ function section(id, title, ...children) {
   return el('section', {id}, el('h2', {}, title), ...children);
 }
 
-/** Warnings come first, whatever the order given. @param {{text: string, tone?: 'good' | 'warning'}[]} items */
+/**
+ * Warnings come first, whatever the order given.
+ * @param {{text: string, tone?: 'good' | 'warning'}[]} items
+ */
 function findingList(items) {
   const ordered = [...items].sort((a, b) => Number(b.tone === 'warning') - Number(a.tone === 'warning'));
   return el('ul', {class: 'findings'}, ...ordered.map(({text, tone}) => {
@@ -36,7 +39,10 @@ function findingList(items) {
   }));
 }
 
-/** Headline numbers. @param {string[][]} items Pairs of value and label. */
+/**
+ * Headline numbers.
+ * @param {string[][]} items Pairs of value and label.
+ */
 function tiles(items) {
   return el('dl', {class: 'tiles'},
     ...items.map(([value, label]) => el('div', {}, el('dt', {}, label), el('dd', {}, value))));
@@ -57,12 +63,19 @@ function caution(text) {
   return el('p', {class: 'caution'}, text);
 }
 
-/** Stands where a panel would be, if the data could give it. @param {string} title @param {string} why */
+/**
+ * Stands where a panel would be, if the data could give it.
+ * @param {string} title
+ * @param {string} why
+ */
 function missing(title, why) {
   return el('div', {class: 'panel missing'}, el('h3', {}, title), note(`Not available. ${why}`));
 }
 
-/** Side by side where there is room. @param {Child[]} children */
+/**
+ * Side by side where there is room.
+ * @param {Child[]} children
+ */
 function columns(...children) {
   return el('div', {class: 'columns'}, ...children);
 }
@@ -72,12 +85,19 @@ function controlBar(...children) {
   return el('div', {class: 'controls'}, ...children);
 }
 
-/** Closed until asked for. @param {string} title @param {Child[]} children */
+/**
+ * Closed until asked for.
+ * @param {string} title
+ * @param {Child[]} children
+ */
 function folded(title, ...children) {
   return el('details', {}, el('summary', {}, title), ...children);
 }
 
-/** The inputs, options and times of summary.json. @param {any} summary */
+/**
+ * The inputs, options and times of summary.json.
+ * @param {any} summary
+ */
 function provenance(summary) {
   /** @param {object} values @returns {{key: string, value: string}[]} */
   const pairs = (values, prefix = '') => Object.entries(values ?? {}).flatMap(([key, value]) =>

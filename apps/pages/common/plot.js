@@ -9,7 +9,10 @@
  */
 /** @typedef {{label: string, style: Style}[]} Legend */
 
-/** The range of the finite values, widened by a share at each end. @param {number[]} values */
+/**
+ * The range of the finite values, widened by a share at each end.
+ * @param {number[]} values
+ */
 function extent(values, padding = 0.05) {
   let low = Infinity, high = -Infinity;
   for (const value of values.filter(Number.isFinite)) [low, high] = [Math.min(low, value), Math.max(high, value)];
@@ -18,7 +21,11 @@ function extent(values, padding = 0.05) {
   return [low - margin, high + margin];
 }
 
-/** Round values, about `count` of them. @param {Axis} axis @param {number} count */
+/**
+ * Round values, about `count` of them.
+ * @param {Axis} axis
+ * @param {number} count
+ */
 function axisTicks({domain: [low, high], format, ticks}, count) {
   const rough = (high - low) / Math.max(count, 2), power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power * 1.3 >= rough) ?? 10);
@@ -28,7 +35,11 @@ function axisTicks({domain: [low, high], format, ticks}, count) {
   return values.map((value) => ({value, text: format ? format(value) : fixed(value, digits)}));
 }
 
-/** Lays a legend out in as many lines as it needs. @param {Legend} items @param {number} width */
+/**
+ * Lays a legend out in as many lines as it needs.
+ * @param {Legend} items
+ * @param {number} width
+ */
 function legendBlock(items, width) {
   const group = svg('g');
   let x = 0, y = 10;

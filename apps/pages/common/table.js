@@ -19,7 +19,11 @@ function csvCell(value, numeric) {
   return /[,;\t"\r\n]/.test(text) ? `"${guarded.replaceAll('"', '""')}"` : guarded;
 }
 
-/** Starts with a byte-order mark, without which Excel misreads UTF-8. @param {Column[]} fields @param {Row[]} rows */
+/**
+ * Starts with a byte-order mark, without which Excel misreads UTF-8.
+ * @param {Column[]} fields
+ * @param {Row[]} rows
+ */
 function csvText(fields, rows) {
   const saved = fields.flatMap(({key, label, digits, interval = []}) => [
     {key, label, numeric: digits !== undefined},
@@ -38,7 +42,11 @@ function tableCell({key, digits, interval, prose, show}, row) {
     range && el('span', {class: 'interval'}, ` ${range}`));
 }
 
-/** Missing numbers go last in either direction. @param {Column} column @param {number} sign */
+/**
+ * Missing numbers go last in either direction.
+ * @param {Column} column
+ * @param {number} sign
+ */
 function rowOrder({key, digits}, sign) {
   const collator = new Intl.Collator('en', {numeric: true});
   return (/** @type {Row} */ a, /** @type {Row} */ b) => {

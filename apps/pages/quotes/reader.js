@@ -1,0 +1,184 @@
+// The speech reader.
+
+/** A passage leans when its outlets' mean score is at least this far from 0. */
+const leaningScore = 0.25;
+
+/** @param {Sides} sides @param {number} score @param {number} volume From 0 to 1. */
+function tint(sides, score, volume) {
+  const hue = blend(colors.grey, sides.groups[score < 0 ? 0 : 2].style.color, Math.abs(score) * 1.4);
+  return blend('#ffffff', hue, 0.12 + 0.4 * volume);
+}
+
+/**
+ * The speech's text, with a button for each quoted passage.
+ * @param {Speech} speech @param {Sides} sides @param {(passage: Passage) => void} choose
+ */
+function tintedText(speech, sides, choose) {
+  const stretches = stretchesOf(speech), peak = stretches.reduce((most, {counted}) => Math.max(most, counted.length), 2);
+  /** @type {HTMLElement[]} */
+  const nodes = [];
+  stretches.forEach(({begin, end, counted, passage}, i) => {
+    const words = el('span', {}, speech.text.slice(begin, end));
+    if (!passage) return void nodes.push(words);
+    words.style.background = tint(sides, meanScore(counted, sides), Math.log(counted.length || 1) / Math.log(peak));
+    if (stretches[i - 1]?.passage !== passage) {
+      const score = meanScore(passage.counted, sides);
+      const node = el('span', {class: 'passage', role: 'button', tabindex: -1, 'data-cluster': passage.cluster,
+        'data-mark': `${score <= -leaningScore ? '◂' : ''}${passage.counted.length}${score >= leaningScore ? '▸' : ''}`});
+      node.addEventListener('click', () => choose(passage));
+      nodes.push(node);
+    }
+    nodes[nodes.length - 1].append(words);
+  });
+  return nodes;
+}
+
+/**
+ * Every wording of a passage, the commonest first.
+ * @param {Study} study
+ * @param {Passage} passage
+ * @param {Sides} sides
+ */
+function variantList(study, passage, sides) {
+  const pieces = [...passage.pieces].sort((a, b) => a.date.localeCompare(b.date));
+  const variants = [...groupBy(pieces, (piece) => piece.quote)].sort((a, b) => b[1].length - a[1].length);
+  const fields = ['quote', 'outlet', 'date', 'title', 'url', 'republished'].map((key) => ({key, label: humanised(key)}));
+  const source = (/** @type {Piece} */ {outlet, date, title, url, republished}) => {
+    const label = study.byName.get(outlet.toLowerCase())?.label ?? '';
+    return el('li', {}, el('strong', {}, outlet), ' ', tag(label, study.styleOf(label)), ' ',
+      el('span', {class: 'nowrap'}, date.replace(/T(\d\d:\d\d).*Z$/, ' $1 UTC')), republished && ' (republished)', ' ',
+      (title || url) && link(url, title || url));
+  };
+  return [
+    el('div', {class: 'panel-head'}, el('h3', {}, plural(variants.length, 'variant')),
+      button('Save CSV', () => download(`variants_${passage.cluster}.csv`, 'text/csv', csvText(fields, pieces)))),
+    el('p', {class: 'note', role: 'status'}, passageSummary(passage, sides)),
+    ...variants.map(([quote, own]) =>
+      el('div', {class: 'variant'}, el('blockquote', {}, quote), el('ul', {}, ...own.map(source))))];
+}
+
+/**
+ * One speech's figure, text and variants.
+ * @param {Study} study
+ * @param {Speech} speech
+ * @param {Sides} sides
+ * @param {string} name
+ */
+function speechView(study, speech, sides, name) {
+  const {passages} = speech, variants = el('div', {class: 'variants', tabindex: 0, role: 'group', 'aria-label': 'Variants'});
+  const pane = el('div', {class: 'speech', tabindex: 0, role: 'group',
+                          'aria-label': 'The speech. The left and right arrow keys step through its quoted passages.'});
+  const place = el('span', {class: 'note'});
+  let current = passages[0];
+  /** @param {Passage} passage */
+  const choose = (passage, scroll = true) => {
+    current = passage;
+    const own = [...pane.querySelectorAll('.passage')].filter((node) => {
+      const chosen = node.getAttribute('data-cluster') === String(passage.cluster);
+      node.setAttribute('aria-pressed', String(chosen));
+      return chosen;
+    });
+    if (scroll && own[0] instanceof HTMLElement) pane.scrollTop = own[0].offsetTop - pane.clientHeight / 4;
+    place.textContent = `Passage ${passages.indexOf(passage) + 1} of ${passages.length}`;
+    fill(variants, ...variantList(study, passage, sides));
+    variants.scrollTop = 0;
+  };
+  const step = (/** @type {number} */ by) =>
+    choose(passages[(passages.indexOf(current) + by + passages.length) % passages.length]);
+  pane.addEventListener('keydown', (event) => {
+    const by = {ArrowLeft: -1, ArrowRight: 1}[event.key];
+    if (by) step(by);
+  });
+  fill(pane, ...tintedText(speech, sides, (passage) => choose(passage, false)));
+  const [low, , high] = sides.groups;
+  const key = low.label && note(
+    ...[{score: -1, text: `◂ ${low.label}`}, {score: 0, text: 'Mixed or unknown'}, {score: 1, text: `${high.label} ▸`}]
+      .map(({score, text}) => {
+        const swatch = el('span', {class: 'swatch'}, text);
+        swatch.style.background = tint(sides, score, 0.5);
+        return swatch;
+      }));
+  const nodes = [
+    figure({name: 'quote_volume', title: 'Quote volume along the speech (Figure 1)',
+            note: `${name}. Choose a peak to read it below.`, draw: (width) => drawVolume(speech, sides, width, choose)}),
+    el('div', {class: 'panel'}, el('h3', {}, 'The speech as it was quoted (Figure 2)'),
+      note('Deeper tints are quoted more, and the small number counts the quotes. Choose a passage to list its variants.'),
+      key, controlBar(button('Previous', () => step(-1)), button('Next', () => step(1)), place),
+      el('div', {class: 'reader'}, pane, variants))];
+  return {nodes, choose};
+}
+
+/**
+ * The section, and `open`, which shows a cluster in its speech.
+ * @param {Study} study
+ */
+async function speechReader(study) {
+  /** @type {{id: string, date: string, title: string, quotes: number, outlets: number}[] | null} */
+  const index = await readJson('speeches.json');
+  const heading = 'What was quoted';
+  if (!index?.length) return {node: section('speeches', heading, missing('The speech reader (Figures 1 and 2)', needsTexts))};
+  const ways = waysToTakeSides(study), holder = el('div'), list = el('select', {'aria-label': 'Speech'});
+  const found = el('span', {class: 'note', role: 'status'});
+  const names = index.map(({id, date, title}) => `${date.slice(0, 10)} · ${shortened(title || id, 90)}`);
+  const ranked = [...index.keys()].sort((a, b) => index[b].quotes - index[a].quotes);
+  let sides = ways[0], shown = ranked[0], requests = 0;
+  /** @param {number} number @param {number} [cluster] */
+  const show = async (number, cluster) => {
+    const request = ++requests, speech = await readSpeech((shown = number));
+    if (request !== requests) return;
+    const view = speechView(study, speech, sides, names[number]);
+    fill(holder, ...view.nodes);
+    holder.dataset.speech = index[number].id;
+    const passage = speech.passages.find((own) => own.cluster === cluster) ??
+                    speech.passages.reduce((best, own) => (own.counted.length > best.counted.length ? own : best));
+    requestAnimationFrame(() => view.choose(passage));  // It can scroll only once it is in the page.
+  };
+  const offer = (/** @type {string} */ query) => {
+    const matching = ranked.filter((i) => `${index[i].date} ${index[i].title} ${index[i].id}`.toLowerCase().includes(query));
+    found.textContent = query && plural(matching.length, 'speech', 'speeches');
+    if (!matching.length) return;
+    fill(list, ...matching.map((i) => el('option', {value: i}, `${names[i]} (${plural(index[i].quotes, 'quote')})`)));
+    if (!matching.includes(shown)) void show(matching[0]);
+    list.value = String(shown);
+  };
+  list.addEventListener('change', () => show(Number(list.value)));
+  offer('');
+  await show(shown);
+  const search = searchBox('Find by title or date', offer);
+  const node = section('speeches', heading,
+    paragraph(`${plural(index.length, 'quoted speech', 'quoted speeches')}, the most quoted first. Republished ` +
+              'articles are listed, but not counted.'),
+    controlBar(labelled('Speech', list)),
+    controlBar(search, chooser('Sides by', ways.map(({name}, i) => [String(i), name]), '0', (way) => {
+      sides = ways[Number(way)];
+      void show(shown, num(holder.querySelector('[aria-pressed="true"]')?.getAttribute('data-cluster')));
+    }), found), holder);
+  /** @param {string} id @param {number} cluster */
+  const open = async (id, cluster) => {
+    await show(index.findIndex((speech) => speech.id === id), cluster);
+    for (const input of search.querySelectorAll('input')) input.value = '';
+    offer('');
+    const pane = /** @type {HTMLElement} */ (holder.querySelector('.speech'));
+    pane.focus({preventScroll: true});
+    requestAnimationFrame(() => requestAnimationFrame(() => pane.closest('.panel')?.scrollIntoView()));
+  };
+  return {node, open};
+}
+
+/** @param {Study} study */
+async function speechesSection(study) {
+  const {node, open} = await speechReader(study), extremes = await readCsv('extreme_quotes.csv');
+  const title = 'Quotes at the top, middle and bottom (Table 7)';
+  node.append(byAxis(study, (axis) => {
+    const rows = extremes.filter((row) => row.axis === axis);
+    if (!rows.length) return missing(title, 'No quote is cited by enough outlets to be placed on this axis.');
+    return table({name: `extreme_quotes_${axis}`, title, note: `${axisTitle(study, axis)}.`, rows, pageSize: 30, columns: [
+      {key: 'part', label: 'Part'},
+      open ? {key: 'passage', label: 'Passage', prose: true, show: (row) =>
+                button(shortened(row.passage, 160), () => open(row.speech_id, num(row.cluster)), {class: 'plain'})} :
+             {key: 'cluster', label: 'Cluster'},
+      {key: 'outlets', label: 'Outlets', digits: 0},
+      {key: 'position', label: 'Position', digits: digitsFor(rows.map((row) => num(row.position)))}]});
+  }));
+  return node;
+}
