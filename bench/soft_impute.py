@@ -103,7 +103,7 @@ def race(slant: list[str], peer: list[str], problem: Problem, threads: int, meth
         target = theirs.objective(problem)
         print(f"R {method}: {theirs.seconds:.2f} s, objective {target:.6f}", flush=True)
         for precision in ("double", "float"):
-            for tolerance in (1e-5, 1e-6, 1e-7, 1e-8, 1e-9):
+            for tolerance in (1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12):
                 reached = solve(slant, problem, tolerance, threads, precision).objective(problem)
                 if reached <= target:
                     break

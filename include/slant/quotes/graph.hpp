@@ -50,12 +50,12 @@ class NameList {
   Index add(std::string_view name) { return add(std::string(name), name); }
   [[nodiscard]] const std::string& operator[](Index number) const { return names_[number]; }
 
-  /// Fills `sorted`, with whole numbers in numeric order, and returns each name's place in it.
+  /// Fills `sorted`, with leading numbers in numeric order, and returns each name's place in it.
   std::vector<Index> sort_into(std::vector<std::string>& sorted) const {
     std::vector<std::tuple<std::size_t, std::string_view, Index>> order;
     order.reserve(numbers_.size());
     for (const auto& [key, number] : numbers_)
-      order.emplace_back(key.find_first_not_of("0123456789") == std::string::npos ? key.size() : 0, key, number);
+      order.emplace_back(std::min(key.find_first_not_of("0123456789"), key.size()), key, number);
     std::ranges::sort(order);
     std::vector<Index> places(order.size());
     for (const auto& [digits, key, number] : order) {

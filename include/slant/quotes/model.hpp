@@ -111,7 +111,7 @@ inline void describe_axes(const QuoteGraph& graph, const Values& sides, const Ma
   SlantAxis slant =
       slant_axis(cpu, graph, map.placed, options.rewiring, options.intervals, random.stream("slant"), progress);
   map.singular_values = std::move(embedding.singular_values);
-  map.converged = embedding.converged;
+  map.converged = embedding.converged && slant.converged;
   map.test = slant.test;
   map.axes = std::move(embedding.axes);
   map.axes.insert(map.axes.begin(), std::move(slant.axis));

@@ -41,6 +41,7 @@ struct SlantAxis {
   /// Outlets are in standard deviations, each weighted by its squared row norm. A quote is at its citers' mean.
   Axis axis;
   SlantTest test;
+  bool converged = true;
 };
 
 namespace detail {
@@ -114,6 +115,7 @@ inline Values mean_of_citers(const matrix::SparsePattern& cites, const Values& o
   SlantAxis result{{.name = "slant", .outlets = Values(outlets), .intervals = Intervals(outlets)},
                    {.by_speech = !graph.speeches.empty()}};
   if (fits[whole].pairs.values[0] > 1e-5) {
+    result.converged = fits[whole].pairs.converged;
     const std::optional<double> first = detail::held_out_t(excess, fits[0], half_of, 0);
     const std::optional<double> second = detail::held_out_t(excess, fits[1], half_of, 1);
     if (first && second) result.test.t = (*first + *second) / 2;

@@ -73,7 +73,7 @@ inline void add_confounds(const quotes::Axis& axis, std::vector<std::string>& se
         return !outlet.leaning.empty() || !outlet.category.empty();
       }))
     sentences.push_back(message("Surprise is left out: there are over ", quotes::max_categories, " categories."));
-  if (!map.converged) sentences.emplace_back("The singular vectors did not converge.");
+  if (!map.converged) sentences.emplace_back("The iteration for the axes did not converge.");
   if (model.prediction && !model.prediction->chosen.converged)
     sentences.emplace_back("Matrix completion did not converge at the chosen lambda.");
   return sentences;
