@@ -29,6 +29,22 @@ struct IntervalOptions {
 /// One for each outlet; empty for an outlet that is missing from half the replicates.
 using Intervals = std::vector<std::optional<stats::Interval>>;
 
+namespace detail {
+
+/// An eigenvector has length 1, so whatever noise adds to a replicate is taken from its true part. Without this the
+/// intervals would lie nearer zero than the estimates, and be too narrow.
+inline Matrix<double> undo_shrinkage(const Matrix<double>& vectors, Matrix<double> replicate) {
+  constexpr double least_cosine = 0.25;
+  for (std::size_t axis = 0; axis < vectors.cols(); ++axis) {
+    double cosine = 0;
+    for (std::size_t i = 0; i < vectors.rows(); ++i) cosine += vectors(i, axis) * replicate(i, axis);
+    for (std::size_t i = 0; i < vectors.rows(); ++i) replicate(i, axis) /= std::max(cosine, least_cosine);
+  }
+  return replicate;
+}
+
+}  // namespace detail
+
 /// Intervals for each of the `vectors`, which are the leading eigenvectors of `gram` in its columns.
 /// `scales(norms)` gives the factor for each outlet that turns its entry into its position.
 template <class Scale>
@@ -53,7 +69,7 @@ template <class Scale>
         gram.fit(weights, start, {.count = axes, .tolerance = 3e-3, .max_steps = 48 + 8 * axes});
     const std::scoped_lock lock(mutex);
     for (const GramFit& fit : fits) {
-      const Matrix<double> aligned = matrix::aligned_to(vectors, fit.pairs.vectors);
+      const Matrix<double> aligned = detail::undo_shrinkage(vectors, matrix::aligned_to(vectors, fit.pairs.vectors));
       const std::vector<double> scale = scales(fit.norms);
       for (std::size_t at = 0; at < outlets * axes; ++at)
         if (fit.norms[at / axes] > 0) replicates[at].push_back(aligned.values()[at] * scale[at / axes]);
