@@ -16,8 +16,9 @@ void run_demo(const run::Context& context, const std::filesystem::path& out) {
     const auto timer = output.time("quotes");
     std::cout << "== Quotes: a generated newsroom with a planted slant\n";
     run_command(context, {"sample", "quotes", "--out", newsroom});
-    run_command(context, {"quotes", "run", "--speeches", newsroom / "speeches.jsonl", "--articles",
-                          newsroom / "articles.jsonl", "--outlets", newsroom / "outlets.csv", "--out", out / "quotes"});
+    run_command(context,
+                {"quotes", "run", "--speeches", newsroom / "speeches.jsonl", "--articles", newsroom / "articles.jsonl",
+                 "--outlets", newsroom / "outlets.csv", "--out", out / "quotes", "--sentiment-model", "none"});
   }
   {
     const auto timer = output.time("images");

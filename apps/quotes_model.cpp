@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "quotes_language_options.hpp"
 #include "quotes_match_options.hpp"
 #include "report.hpp"
 
@@ -27,8 +28,10 @@ void add_model_options(Command& command, std::optional<std::filesystem::path>& o
   command.option("--max-rank", model.prediction.max_rank, "Highest rank of the completed matrix");
 }
 
-void print_findings(const run::QuotesModel& model, const run::Output& output) {
+void print_findings(const run::QuotesModel& model, const run::Output& output,
+                    const std::vector<std::string>& more = {}) {
   for (const std::string& sentence : model.findings) std::cout << sentence << '\n';
+  for (const std::string& sentence : more) std::cout << printable(sentence) << '\n';
   std::cout << "Results are in " << printable(output.folder().string()) << '\n';
 }
 
@@ -59,14 +62,16 @@ void add_quotes_run(CommandLine& line) {
   bind_match_options(command, settings.match);
   command.out(settings.out);
   add_model_options(command, settings.outlets, settings.model);
+  bind_language_options(command, settings.language);
   command.action([&settings](const run::Context& context) {
     settings.match.matching.validate();
     settings.model.validate();
+    settings.language.validate();
     run::Output output(context, settings.out, "quotes run");
     const run::QuotesRunResult result = run::quotes_run(context, settings, output);
     output.finish();
     print_match_summary(settings.match, result.match);
-    print_findings(result.model, output);
+    print_findings(result.model, output, result.language.findings);
     write_report(context, output);
   });
 }

@@ -15,11 +15,17 @@ using namespace slant;
 namespace {
 
 std::vector<std::string> newsroom_run(const test::TempFolder& dir) {
-  return {"quotes",     "run",
-          "--speeches", dir / "in/speeches.jsonl",
-          "--articles", dir / "in/articles.jsonl",
-          "--outlets",  dir / "in/outlets.csv",
-          "--out",      dir / "out"};
+  return {"quotes",
+          "run",
+          "--speeches",
+          dir / "in/speeches.jsonl",
+          "--articles",
+          dir / "in/articles.jsonl",
+          "--outlets",
+          dir / "in/outlets.csv",
+          "--out",
+          dir / "out",
+          "--sentiment-model=none"};
 }
 
 std::map<std::string, test::Row> rows_by_outlet(const std::string& path) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// `slant quotes run`: matching, then the model, into one folder.
+// `slant quotes run`: matching, the model and the quotes' language, into one folder.
 
 #include <cstddef>
 #include <filesystem>
@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "slant/run/quotes_language.hpp"
 #include "slant/run/quotes_match.hpp"
 #include "slant/run/quotes_model.hpp"
 #include "slant/run/quotes_sources.hpp"
@@ -19,6 +20,7 @@ struct QuotesRunSettings {
   QuotesMatchSettings match;
   std::optional<std::filesystem::path> outlets{};
   quotes::ModelOptions model{};
+  LanguageSettings language{};
 };
 
 struct QuotesRunResult {
@@ -26,6 +28,7 @@ struct QuotesRunResult {
   QuotesModel model;
   /// For each cluster of `model.graph`, its place in `match.matching.clusters`. One that only copies quote has none.
   std::vector<std::size_t> matched_cluster;
+  QuotesLanguage language;
 };
 
 /// The graph that reading `edges.csv` would give.
@@ -47,6 +50,7 @@ inline QuotesRunResult quotes_run(const Context& context, const QuotesRunSetting
   output.add_input("articles", settings.match.articles);
   const io::OutletTable table = read_outlets(settings.outlets, output);
   check_model_paths(output);
+  const LanguageInputs language_inputs = read_language_inputs(settings.language, output);
 
   QuotesMatchResult match = match_quotes(context, settings.match, output);
   require<DataError>(!match.matching.edges.empty(), "there is nothing to model. ", describe_filters(match.matching));
@@ -54,12 +58,15 @@ inline QuotesRunResult quotes_run(const Context& context, const QuotesRunSetting
   quotes::QuoteGraph graph = graph_of(match);
   std::vector<std::size_t> matched_cluster;
   std::vector<std::string> passages;
+  std::vector<quotes::SpeechSpan> places;
   for (const std::string& name : graph.clusters) {
     const quotes::Cluster& cluster = match.matching.clusters[matched_cluster.emplace_back(std::stoul(name) - 1)];
     passages.emplace_back(cluster.passage.of(match.corpus.speeches()[cluster.speech].text));
+    places.push_back({cluster.speech, cluster.passage});
   }
   QuotesModel model = quotes_model(context, std::move(graph), table, settings.model, output, std::move(passages));
-  return {std::move(match), std::move(model), std::move(matched_cluster)};
+  QuotesLanguage language = quotes_language(context, match.corpus.speeches(), places, model, language_inputs, output);
+  return {std::move(match), std::move(model), std::move(matched_cluster), std::move(language)};
 }
 
 }  // namespace slant::run
