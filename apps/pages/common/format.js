@@ -37,12 +37,12 @@ function intervalText(low, high, digits = 2) {
 }
 
 /**
- * The decimals that show the largest of the values to two or three figures.
+ * The decimals that show the largest of the values to three figures.
  * @param {number[]} values
  */
 function digitsFor(values) {
   const largest = values.reduce((most, value) => (Math.abs(value) > most ? Math.abs(value) : most), 0);
-  return largest > 0 ? clamp(1 - Math.floor(Math.log10(largest / 3)), 0, 8) : 2;
+  return largest > 0 ? clamp(2 - Math.floor(Math.log10(largest)), 0, 8) : 2;
 }
 
 /** @param {number} value @param {number} low @param {number} high */

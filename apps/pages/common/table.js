@@ -33,6 +33,15 @@ function csvText(fields, rows) {
   return `\ufeff${lines.map((cells) => `${cells.join(',')}\r\n`).join('')}`;
 }
 
+/**
+ * A heading, and a button that saves the rows in the order they then have.
+ * @param {string} name @param {string} title @param {Column[]} fields @param {Row[]} rows
+ */
+function csvHead(name, title, fields, rows) {
+  const save = () => download(`${name}.csv`, 'text/csv', csvText(fields, rows));
+  return el('div', {class: 'panel-head'}, el('h3', {}, title), button('Save CSV', save, {'aria-label': `Save CSV: ${title}`}));
+}
+
 /** @param {Column} column @param {Row} row */
 function tableCell({key, digits, interval, prose, show}, row) {
   const numeric = digits !== undefined;
@@ -89,13 +98,12 @@ function table({name, title, note: remark, columns: fields, rows, pageSize = 15}
     return head;
   });
   draw();
-  const save = () => download(`${name}.csv`, 'text/csv', csvText(fields, sorted));
   const filter = (/** @type {string} */ text) => {
     query = text;
     draw();
   };
   return el('div', {class: 'panel', 'data-table': name},
-    el('div', {class: 'panel-head'}, el('h3', {}, title), button('Save CSV', save, {'aria-label': `Save CSV: ${title}`})),
+    csvHead(name, title, fields, sorted),
     remark && note(remark),
     el('div', {class: 'scroller'}, el('table', {'aria-label': title}, el('thead', {}, el('tr', {}, ...heads)), body)),
     paged && controlBar(searchBox('Filter', filter), status, more));

@@ -45,13 +45,12 @@ function variantList(study, passage, sides) {
   const fields = ['quote', 'outlet', 'date', 'title', 'url', 'republished'].map((key) => ({key, label: humanised(key)}));
   const source = (/** @type {Piece} */ {outlet, date, title, url, republished}) => {
     const label = study.byName.get(outlet.toLowerCase())?.label ?? '';
-    return el('li', {}, el('strong', {}, outlet), ' ', tag(label, study.styleOf(label)), ' ',
-      el('span', {class: 'nowrap'}, date.replace(/T(\d\d:\d\d).*Z$/, ' $1 UTC')), republished && ' (republished)', ' ',
-      (title || url) && link(url, title || url));
+    return el('li', {}, el('strong', {}, outlet), ' ', tag(label, study.styleOf(label)), ' · ',
+      el('span', {class: 'nowrap'}, date.replace(/T(\d\d:\d\d).*Z$/, ' $1 UTC')), republished && ' · republished',
+      (title || url) && el('div', {}, link(url, title || url)));
   };
   return [
-    el('div', {class: 'panel-head'}, el('h3', {}, plural(variants.length, 'variant')),
-      button('Save CSV', () => download(`variants_${passage.cluster}.csv`, 'text/csv', csvText(fields, pieces)))),
+    csvHead(`variants_${passage.cluster}`, plural(variants.length, 'variant'), fields, pieces),
     el('p', {class: 'note', role: 'status'}, passageSummary(passage, sides)),
     ...variants.map(([quote, own]) =>
       el('div', {class: 'variant'}, el('blockquote', {}, quote), el('ul', {}, ...own.map(source))))];
@@ -63,22 +62,24 @@ function variantList(study, passage, sides) {
  * @param {Speech} speech
  * @param {Sides} sides
  * @param {string} name
+ * @param {Passage} first The passage to start at.
  */
-function speechView(study, speech, sides, name) {
+function speechView(study, speech, sides, name, first) {
   const {passages} = speech, variants = el('div', {class: 'variants', tabindex: 0, role: 'group', 'aria-label': 'Variants'});
   const pane = el('div', {class: 'speech', tabindex: 0, role: 'group',
                           'aria-label': 'The speech. The left and right arrow keys step through its quoted passages.'});
   const place = el('span', {class: 'note'});
-  let current = passages[0];
+  let current = first;
+  const reveal = () => {
+    const chosen = pane.querySelector('[aria-pressed="true"]');
+    if (chosen instanceof HTMLElement) pane.scrollTop = chosen.offsetTop - pane.clientHeight / 4;
+  };
   /** @param {Passage} passage */
   const choose = (passage, scroll = true) => {
     current = passage;
-    const own = [...pane.querySelectorAll('.passage')].filter((node) => {
-      const chosen = node.getAttribute('data-cluster') === String(passage.cluster);
-      node.setAttribute('aria-pressed', String(chosen));
-      return chosen;
-    });
-    if (scroll && own[0] instanceof HTMLElement) pane.scrollTop = own[0].offsetTop - pane.clientHeight / 4;
+    for (const node of pane.querySelectorAll('.passage'))
+      node.setAttribute('aria-pressed', String(node.getAttribute('data-cluster') === String(passage.cluster)));
+    if (scroll) reveal();
     place.textContent = `Passage ${passages.indexOf(passage) + 1} of ${passages.length}`;
     fill(variants, ...variantList(study, passage, sides));
     variants.scrollTop = 0;
@@ -90,6 +91,9 @@ function speechView(study, speech, sides, name) {
     if (by) step(by);
   });
   fill(pane, ...tintedText(speech, sides, (passage) => choose(passage, false)));
+  choose(first);
+  // The pane can scroll only once it is laid out, and its lines break anew at each width.
+  new ResizeObserver(reveal).observe(pane);
   const [low, , high] = sides.groups;
   const key = low.label && note(
     ...[{score: -1, text: `◂ ${low.label}`}, {score: 0, text: 'Mixed or unknown'}, {score: 1, text: `${high.label} ▸`}]
@@ -98,14 +102,13 @@ function speechView(study, speech, sides, name) {
         swatch.style.background = tint(sides, score, 0.5);
         return swatch;
       }));
-  const nodes = [
+  return [
     figure({name: 'quote_volume', title: 'Quote volume along the speech (Figure 1)',
             note: `${name}. Choose a peak to read it below.`, draw: (width) => drawVolume(speech, sides, width, choose)}),
     el('div', {class: 'panel'}, el('h3', {}, 'The speech as it was quoted (Figure 2)'),
       note('Deeper tints are quoted more, and the small number counts the quotes. Choose a passage to list its variants.'),
       key, controlBar(button('Previous', () => step(-1)), button('Next', () => step(1)), place),
       el('div', {class: 'reader'}, pane, variants))];
-  return {nodes, choose};
 }
 
 /**
@@ -126,12 +129,9 @@ async function speechReader(study) {
   const show = async (number, cluster) => {
     const request = ++requests, speech = await readSpeech((shown = number));
     if (request !== requests) return;
-    const view = speechView(study, speech, sides, names[number]);
-    fill(holder, ...view.nodes);
-    holder.dataset.speech = index[number].id;
     const passage = speech.passages.find((own) => own.cluster === cluster) ??
                     speech.passages.reduce((best, own) => (own.counted.length > best.counted.length ? own : best));
-    requestAnimationFrame(() => view.choose(passage));  // It can scroll only once it is in the page.
+    fill(holder, ...speechView(study, speech, sides, names[number], passage));
   };
   const offer = (/** @type {string} */ query) => {
     const matching = ranked.filter((i) => `${index[i].date} ${index[i].title} ${index[i].id}`.toLowerCase().includes(query));
@@ -172,10 +172,10 @@ async function speechesSection(study) {
   node.append(byAxis(study, (axis) => {
     const rows = extremes.filter((row) => row.axis === axis);
     if (!rows.length) return missing(title, 'No quote is cited by enough outlets to be placed on this axis.');
-    return table({name: `extreme_quotes_${axis}`, title, note: `${axisTitle(study, axis)}.`, rows, pageSize: 30, columns: [
+    return table({name: `extreme_quotes_${axis}`, title, note: `${axisTitle(study, axis)}.`, rows, pageSize: 100, columns: [
       {key: 'part', label: 'Part'},
-      open ? {key: 'passage', label: 'Passage', prose: true, show: (row) =>
-                button(shortened(row.passage, 160), () => open(row.speech_id, num(row.cluster)), {class: 'plain'})} :
+      open ? {key: 'passage', label: 'Passage', prose: true, show: (row) => el('span', {}, `${shortened(row.passage, 200)} `,
+                button('Read', () => open(row.speech_id, num(row.cluster)), {class: 'plain'}))} :
              {key: 'cluster', label: 'Cluster'},
       {key: 'outlets', label: 'Outlets', digits: 0},
       {key: 'position', label: 'Position', digits: digitsFor(rows.map((row) => num(row.position)))}]});

@@ -85,14 +85,22 @@ function unsupportedCaution(study, what = 'positions') {
 }
 
 /**
- * A choice of axis above what it shows.
+ * Panels for one axis, with a choice of axis under the first note.
  * @param {Study} study
  * @param {(axis: string) => Child} draw
  */
 function byAxis(study, draw) {
-  const holder = el('div', {}, draw('slant'));
-  return el('div', {class: 'by-axis'},
-    controlBar(chooser('Axis', axisOptions(study), 'slant', (axis) => fill(holder, draw(axis)))), holder);
+  const holder = el('div');
+  const show = (/** @type {string} */ axis) => {
+    fill(holder, draw(axis));
+    holder.querySelector('.note')?.after(choice);
+  };
+  const choice = controlBar(chooser('Axis', axisOptions(study), 'slant', (axis) => {
+    show(axis);
+    choice.querySelector('select')?.focus();
+  }));
+  show('slant');
+  return holder;
 }
 
 const needsTexts = '“slant quotes model” reads no texts; “slant quotes run” gives this.';
