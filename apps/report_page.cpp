@@ -56,19 +56,24 @@ io::Json read_summary(const std::filesystem::path& folder) {
 }
 
 /// A report gets passed around, and should not tell how its author's disk is laid out.
-void drop_folders(io::Json& value) {
-  if (value.is_string()) value = std::filesystem::path(value.get<std::string>()).filename().string();
+io::Json without_folders(io::Json summary) {
+  const auto drop = [](io::Json& path) { path = std::filesystem::path(path.get<std::string>()).filename().string(); };
+  for (io::Json& input : summary["inputs"]) drop(input["path"]);
+  for (std::vector<io::Json*> pending{&summary}; !pending.empty();) {
+    io::Json& value = *pending.back();
+    pending.pop_back();
+    if (value.is_string() && value.get<std::string>().starts_with('/')) drop(value);
+    if (value.is_structured())
+      for (io::Json& part : value) pending.push_back(&part);
+  }
+  return summary;
 }
 
 }  // namespace
 
 ReportPage::ReportPage(const run::Context& context, std::filesystem::path folder)
     : context_(&context), folder_(std::move(folder)), summary_(read_summary(folder_)) {
-  io::Json shown = summary_;
-  for (io::Json& input : shown["inputs"]) drop_folders(input["path"]);
-  for (io::Json& option : shown["options"])
-    if (option.is_string() && option.get<std::string>().starts_with('/')) drop_folders(option);
-  add_text("summary.json", io::json_text(shown));
+  add_text("summary.json", io::json_text(without_folders(summary_)));
 }
 
 void ReportPage::add_text(std::string name, std::string_view text) {

@@ -81,8 +81,11 @@ class Newsroom(harness.ReportTest):
         page.locator(".speech").press("ArrowRight")
         expect(page.locator(".passage").first).to_have_attribute("aria-pressed", "true")
 
-        extreme = read_csv(self.out / "extreme_quotes.csv")[0]
-        page.locator("[data-table=extreme_quotes_slant] td button").first.click()
+        extremes = read_csv(self.out / "extreme_quotes.csv")
+        extreme = extremes[0]
+        saved = self.saved_csv(page.locator("[data-ranking=extreme_quotes_slant]"))
+        self.assertEqual([row["Passage"] for row in saved], [row["passage"] for row in extremes if row["axis"] == "slant"])
+        page.get_by_role("button", name="Read in the speech").first.click()
         expect(page.locator(".passage[aria-pressed=true]").first).to_have_attribute("data-cluster", extreme["cluster"])
 
     def test_an_unsupported_map_is_said_first(self):

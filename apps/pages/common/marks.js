@@ -48,8 +48,9 @@ function leaningStyle(label) {
  * @returns {Legend}
  */
 function leaningLegend(labels) {
+  const place = (/** @type {string} */ label) => sideOf(label) * (leaningStyle(label).hollow ? 1 : 2);
   let others = 0;
-  return [...new Set(labels)].sort((a, b) => Number(!a) - Number(!b) || sideOf(a) - sideOf(b) || a.localeCompare(b))
+  return [...new Set(labels)].sort((a, b) => Number(!a) - Number(!b) || place(a) - place(b) || a.localeCompare(b))
     .map((label) => {
       const style = leaningStyle(label);
       return {label, style: style.shape === 'diamond' ? seriesStyle(++others) : style};
@@ -67,6 +68,14 @@ function blend(from, to, share) {
     const [a, b] = [from, to].map((color) => parseInt(color.slice(at, at + 2), 16));
     return Math.round(a + (b - a) * clamp(share, 0, 1)).toString(16).padStart(2, '0');
   }).join('')}`;
+}
+
+/**
+ * Purple below 0 and green above, pale enough for text. Blue and red are kept for the sides.
+ * @param {number} value From -1 to 1.
+ */
+function diverging(value) {
+  return blend('#f3f3f3', value < 0 ? '#a583b5' : '#4aa564', Math.abs(value));
 }
 
 /**

@@ -68,7 +68,7 @@ function plot({width, height, x: across, y: up, legend = [], left: inset}) {
     {width, height: total, viewBox: `0 0 ${width} ${total}`, 'font-family': figureFont, 'font-size': 12, fill: colors.ink},
     svg('rect', {width, height: total, fill: '#fff'}), key.group);
   const rule = (/** @type {number} */ value) => ({stroke: value === 0 ? '#b4bac2' : colors.grid});
-  for (const {value, text} of axisTicks(across, (right - left) / 80))
+  for (const {value, text} of axisTicks(across, Math.min((right - left) / 50, 9)))
     root.append(segment(x(value), top, x(value), bottom, rule(value)),
                 caption(text, Math.min(x(value), width - textWidth(text) / 2), bottom + 12, 'middle', {fill: colors.muted}));
   for (const {value, text} of yTicks)

@@ -33,15 +33,22 @@ function measuresTable(key, rows) {
       [{key: own, label, digits}, {key: `${own}_se`, label: '±', digits}])]});
 }
 
+/** @param {number} surprise */
+function surpriseCell(surprise) {
+  const cell = el(Math.abs(surprise) > 2 ? 'strong' : 'span', {class: 'surprise'}, fixed(surprise, 1));
+  if (Math.abs(surprise) > 2) cell.style.background = diverging(Math.tanh(surprise / 12));
+  return cell;
+}
+
 /** @param {CsvRow[]} pairs @param {string} key @param {string} title @param {string} remark */
 function surpriseMatrix(pairs, key, title, remark) {
   const names = leaningLegend(pairs.map((pair) => pair.given)).map(({label}) => label);
   const rows = names.map((citing) => Object.fromEntries([['citing', citing],
     ...pairs.filter((pair) => pair.citing === citing).map((pair) => [names.indexOf(pair.given), pair[key]])]));
   return table({name: key, title, note: remark, rows, columns: [
-    {key: 'citing', label: 'B \\ A'},
+    {key: 'citing', label: 'B \\ A', show: (row) => el('span', {class: 'nowrap'}, row.citing)},
     ...names.map((label, i) => ({key: String(i), label, digits: 1,
-      show: (/** @type {Row} */ row) => el(Math.abs(num(row[i])) > 2 ? 'strong' : 'span', {}, fixed(row[i], 1))}))]});
+      show: (/** @type {Row} */ row) => surpriseCell(num(row[i]))}))]});
 }
 
 /** @param {Study} study */
@@ -55,8 +62,7 @@ async function categoriesSection({summary, outletCounts}) {
       categories.length > 0 && measuresTable('category', categories), measuresTable('outlet', outletCounts)),
     pairs.length === 0 ? missing(title, 'It needs outlets that are labelled, in a few categories.') : columns(
       surpriseMatrix(pairs, 'surprise', title,
-        'How much more category B (rows) cites the quotes of category A (columns) than in rewired graphs, in ' +
-        'standard deviations. Beyond 2 is bold.'),
+        'How much more category B (rows) cites what category A (columns) cites than by chance, in standard deviations.'),
       pairs.some((pair) => pair.surprise_within_speeches) &&
         surpriseMatrix(pairs, 'surprise_within_speeches', 'Surprise within speeches',
           'The same, with quotes rewired only within their speech, so that covering the same events does not count ' +

@@ -4,7 +4,7 @@
 async function predictionSection({summary}) {
   const heading = 'Can quoting be predicted?', title = 'Completion against the baselines (Table 5)';
   /** @type {Record<string, string>} */
-  const names = {popularity: 'Quote popularity', propensity: '+ outlet propensity', completion: 'Matrix completion'};
+  const names = {popularity: 'Quote popularity', propensity: 'With outlet propensity', completion: 'Matrix completion'};
   const rows = await readCsv('prediction.csv'), {prediction} = summary;
   if (!prediction) return section('prediction', heading, missing(title, 'The held-out cells are too few, or all alike.'));
   for (const row of rows) row.method = names[row.method] ?? row.method;

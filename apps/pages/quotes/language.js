@@ -22,8 +22,8 @@ function quantileEdges(values, bins) {
 function drawFeatureGrid(quotes, titles, format, width) {
   const bins = clamp(Math.floor(Math.sqrt(quotes.length / 40)), 2, 6);
   const edges = [quantileEdges(quotes.map(({x}) => x), bins), quantileEdges(quotes.map(({y}) => y), bins)];
-  const [x, y] = edges.map((own, i) => ({domain: [0, own.length - 1], ticks: [...own.keys()], label: titles[i],
-    format: (/** @type {number} */ at) => fixed(own[at], digitsFor(own.length > 2 ? own.slice(1, -1) : own))}));
+  const [x, y] = edges.map((own, i) => ({domain: [0, own.length - 1], ticks: [...own.keys()].slice(1, -1), label: titles[i],
+    format: (/** @type {number} */ at) => fixed(own[at], Math.max(digitsFor(own.slice(1, -1)) - 1, 0))}));
   const binOf = (/** @type {number[]} */ own, /** @type {number} */ value) =>
     own.slice(1, -1).filter((edge) => value > edge).length;
   const mean = (/** @type {typeof quotes} */ some) => some.reduce((sum, {value}) => sum + value, 0) / some.length;
@@ -31,7 +31,7 @@ function drawFeatureGrid(quotes, titles, format, width) {
     .filter(([, own]) => own.length >= leastCellQuotes).sort(([a], [b]) => a - b);
   const overall = mean(quotes), spread = Math.sqrt(mean(quotes.map((quote) => ({...quote, value: (quote.value - overall) ** 2}))));
   // The scale is the feature's own spread, so that small differences stay pale.
-  const shade = (/** @type {number} */ z) => blend('#f3f3f3', z < 0 ? '#9970ab' : '#4aa564', Math.abs(z) * 1.5);
+  const shade = (/** @type {number} */ z) => diverging(z * 1.5);
   const area = plot({width, height: Math.min(width * 0.65, 300), x, y, legend: [
     {label: 'Below', style: {color: shade(-1), shape: 'square'}},
     {label: `Above the mean of ${format(overall)}`, style: {color: shade(1), shape: 'square'}}]});
@@ -46,6 +46,28 @@ function drawFeatureGrid(quotes, titles, format, width) {
   return area.root;
 }
 
+/** @type {Legend} */
+const termLegend = [{label: 'Differs from the mean quote in slant', style: {color: colors.ink, shape: 'diamond'}},
+                    {label: 'Does not clearly differ', style: leaningStyle('')}];
+
+/** @param {CsvRow} row */
+function termStyle(row) {
+  return termLegend[num(row.slant_q) < 0.05 ? 0 : 1].style;
+}
+
+/**
+ * A row for each topic, since the map has no room to name them all.
+ * @param {Study} study @param {CsvRow[]} topics @param {string} axis @param {number} width
+ */
+function drawTopicRows(study, topics, axis, width) {
+  const rows = [...topics].sort((a, b) => num(b[axis]) - num(a[axis])).map((row) => {
+    const [low, high] = intervalOn(row, axis);
+    return {label: row.name, value: num(row[axis]), low, high, style: termStyle(row),
+            note: `${row.words}: ${positionText(row, axis)}; ${plural(row.quotes, 'quote')}`};
+  });
+  return intervalChart({width, rows, legend: termLegend, x: {label: axisTitle(study, axis)}});
+}
+
 /**
  * Topics or words as points.
  * @param {Study} study
@@ -54,15 +76,12 @@ function drawFeatureGrid(quotes, titles, format, width) {
  * @param {number} width
  */
 function drawTerms(study, rows, [across, up], width) {
-  /** @type {Legend} */
-  const legend = [{label: 'Differs from the mean quote in slant', style: {color: colors.ink, shape: 'diamond'}},
-                  {label: 'Does not clearly differ', style: leaningStyle('')}];
   const points = rows.map((row) => ({
-    x: num(row[across]), y: num(row[up]), label: row.name, radius: rows.length > 60 ? 3 : 4.5,
-    ...(rows.length <= 60 && {xInterval: intervalOn(row, across), yInterval: intervalOn(row, up)}),
-    style: legend[num(row.slant_q) < 0.05 ? 0 : 1].style,
+    x: num(row[across]), y: num(row[up]), label: row.name, radius: row.term ? 3.5 : 4.5,
+    ...(!row.term && {xInterval: intervalOn(row, across), yInterval: intervalOn(row, up)}),
+    style: termStyle(row),
     note: `${row.words ?? row.name}: ${positionText(row, across)}; ${plural(row.quotes, 'quote')}`}));
-  return scatterChart({width, height: clamp(width * 0.45, 320, 420), points, legend,
+  return scatterChart({width, height: clamp(width * 0.45, 320, 420), points, legend: termLegend, labels: width / 18,
                        x: {label: axisTitle(study, across)}, y: {label: axisTitle(study, up)}});
 }
 
@@ -70,10 +89,11 @@ function drawTerms(study, rows, [across, up], width) {
  * The words furthest out on an axis, the furthest first.
  * @param {CsvRow[]} words
  * @param {string} axis
+ * @param {number} most
  */
-function outermostWords(words, axis) {
+function outermostWords(words, axis, most) {
   const sorted = words.filter((row) => row[axis] !== '').sort((a, b) => num(a[axis]) - num(b[axis]));
-  return Array.from({length: Math.min(sorted.length, 120)}, (_, i) => sorted[i % 2 ? (i - 1) / 2 : sorted.length - 1 - i / 2]);
+  return Array.from({length: Math.min(sorted.length, most)}, (_, i) => sorted[i % 2 ? (i - 1) / 2 : sorted.length - 1 - i / 2]);
 }
 
 /** @param {Study} study @param {Record<string, CsvRow[]>} data @param {string[]} axes */
@@ -105,8 +125,10 @@ function featureMaps(study, {positions, features, topics, words}, axes) {
     subjects.length ? figure({name: 'topic_map', title: topicTitle, draw: (width) => drawTerms(study, subjects, axes, width),
                               note: 'Each topic lies at the mean of its quotes, with 95% intervals.'}) :
                       missing(topicTitle, 'No topic has quotes that could be placed.'),
-    words.length ? figure({name: 'word_map', title: wordTitle, note: 'Those furthest out on the horizontal axis.',
-                           draw: (width) => drawTerms(study, outermostWords(words, axes[0]), axes, width)}) :
+    subjects.length > 0 && figure({name: 'topic_ranking', title: 'Topics in order', note: 'With 95% intervals.',
+                                   draw: (width) => drawTopicRows(study, subjects, axes[0], width)}),
+    words.length ? figure({name: 'word_map', title: wordTitle, note: 'Those furthest out on the horizontal axis. The table of all terms has their intervals.',
+                           draw: (width) => drawTerms(study, outermostWords(words, axes[0], Math.round(width / 14)), axes, width)}) :
                    missing(wordTitle, 'No word occurs in enough quotes.')];
 }
 
@@ -136,7 +158,7 @@ async function languageSection(study) {
   if (!language) return section('language', heading, missing('Sentiment, negation and topics (Figure 5)', needsTexts));
   const [positions, features, topics, words, correlations] = await Promise.all(
     ['quote_positions', 'quote_language', 'topics', 'words', 'language_correlations'].map((name) => readCsv(`${name}.csv`)));
-  for (const row of topics) row.name = row.label || row.words.split(' ').slice(0, 3).join(' ');
+  for (const row of topics) row.name = row.label || row.words.split(' ').slice(0, 3).join(', ');
   for (const row of words) row.name = row.term;
   const data = {positions, features, topics, words, correlations};
   const axes = ['slant', study.axes[1]?.axis ?? 'slant'], holder = el('div', {}, ...featureMaps(study, data, axes));

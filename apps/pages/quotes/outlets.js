@@ -83,16 +83,12 @@ function extremeOutlets(study, extremes, axis) {
   const rows = extremes.filter((row) => row.axis === axis), title = 'Outlets at the top, middle and bottom (Table 6)';
   if (!rows.length) return missing(title, 'No outlet is placed on this axis.');
   const digits = digitsFor(rows.map((row) => num(row.position)));
-  const fields = ['part', 'outlet', 'leaning', 'position', 'low', 'high']
-    .map((key, i) => ({key, label: humanised(key), digits: i < 3 ? undefined : digits}));
   const entry = (/** @type {CsvRow} */ row) => el('li', {},
-    el('span', {}, row.outlet, ' ', el('small', {}, tag(row.leaning, study.styleOf(shownLabel(row.leaning))))),
-    el('span', {class: 'nowrap'}, fixed(row.position, digits), ' ',
+    el('span', {}, row.outlet, el('small', {}, tag(row.leaning, study.styleOf(shownLabel(row.leaning))))),
+    el('span', {class: 'number nowrap'}, fixed(row.position, digits),
        el('small', {class: 'interval'}, intervalText(row.low, row.high, digits))));
-  return el('div', {class: 'panel'}, csvHead(`extreme_outlets_${axis}`, title, fields, rows),
-    note(`${axisTitle(study, axis)}, with 95% intervals.`),
-    el('div', {class: 'ranking'}, ...[...groupBy(rows, (row) => row.part)].map(([part, own]) =>
-      el('div', {}, el('h4', {}, humanised(part)), el('ol', {}, ...own.map(entry))))));
+  return ranking({name: `extreme_outlets_${axis}`, title, note: `${axisTitle(study, axis)}, with 95% intervals.`, rows,
+                  texts: ['outlet', 'leaning'], numbers: ['position', 'low', 'high'], limit: 5, entry});
 }
 
 /** @param {Study} study */

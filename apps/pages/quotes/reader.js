@@ -5,8 +5,8 @@ const leaningScore = 0.25;
 
 /** @param {Sides} sides @param {number} score @param {number} volume From 0 to 1. */
 function tint(sides, score, volume) {
-  const hue = blend(colors.grey, sides.groups[score < 0 ? 0 : 2].style.color, Math.abs(score) * 1.4);
-  return blend('#ffffff', hue, 0.12 + 0.4 * volume);
+  const hue = blend('#9aa1a9', sides.groups[score < 0 ? 0 : 2].style.color, Math.abs(score) * 1.8);
+  return blend('#ffffff', hue, 0.18 + 0.37 * volume);
 }
 
 /**
@@ -172,13 +172,14 @@ async function speechesSection(study) {
   node.append(byAxis(study, (axis) => {
     const rows = extremes.filter((row) => row.axis === axis);
     if (!rows.length) return missing(title, 'No quote is cited by enough outlets to be placed on this axis.');
-    return table({name: `extreme_quotes_${axis}`, title, note: `${axisTitle(study, axis)}.`, rows, pageSize: 100, columns: [
-      {key: 'part', label: 'Part'},
-      open ? {key: 'passage', label: 'Passage', prose: true, show: (row) => el('span', {}, `${shortened(row.passage, 200)} `,
-                button('Read', () => open(row.speech_id, num(row.cluster)), {class: 'plain'}))} :
-             {key: 'cluster', label: 'Cluster'},
-      {key: 'outlets', label: 'Outlets', digits: 0},
-      {key: 'position', label: 'Position', digits: digitsFor(rows.map((row) => num(row.position)))}]});
+    const digits = digitsFor(rows.map((row) => num(row.position)));
+    const entry = (/** @type {CsvRow} */ row) => el('li', {},
+      el('span', {}, open ? shortened(row.passage, 180) : `Cluster ${row.cluster}`,
+        el('small', {}, plural(row.outlets, 'outlet'), open && ' · ',
+           open && button('Read in the speech', () => open(row.speech_id, num(row.cluster)), {class: 'plain'}))),
+      el('span', {}, fixed(row.position, digits)));
+    return ranking({name: `extreme_quotes_${axis}`, title, note: `${axisTitle(study, axis)}.`, rows,
+                    texts: ['cluster', 'speech_id', 'passage'], numbers: ['outlets', 'position'], limit: 3, entry});
   }));
   return node;
 }
