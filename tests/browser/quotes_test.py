@@ -40,7 +40,7 @@ class Newsroom(harness.ReportTest):
 
     def test_fits_a_phone(self):
         page = self.open(self.report, PHONE)
-        for summary in page.locator("summary").all():
+        for summary in page.locator("section > details > summary").all():
             summary.click()
         self.check_sound(page)
 

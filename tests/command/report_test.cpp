@@ -34,7 +34,8 @@ TEST_CASE("slant report says what is wrong with a folder, and keeps the old page
   const auto check_refused = [&](const std::string& reason) {
     const auto result = slant::test::run_slant({"report", dir / "out"});
     CHECK(result.exit_code == 1);
-    CHECK_THAT(result.err, Catch::Contains(reason));
+    INFO(result.err);
+    CHECK(result.err.find(reason) != std::string::npos);
     CHECK(slant::test::read_file(dir / "out/report.html") == page);
   };
   std::filesystem::remove(dir / "out/axes.csv");

@@ -79,7 +79,7 @@ function scatterChart({width, height, points: given, x, y, legend, labels}) {
   const area = plot({width, height, legend,
                      x: {domain: extent(points.flatMap((point) => [point.x, ...(point.xInterval ?? [])])), ...x},
                      y: {domain: extent(points.flatMap((point) => [point.y, ...(point.yInterval ?? [])])), ...y}});
-  const focused = points.some((point) => point.strong), faint = focused ? 0.08 : points.length > 80 ? 0.2 : 0.4;
+  const focused = points.some((point) => point.strong), faint = focused ? 0.08 : points.length > 80 ? 0.35 : 0.5;
   const bars = svg('g'), marks = svg('g');
   for (const point of [...points].sort((a, b) => Number(!!a.strong) - Number(!!b.strong) || a.x - b.x)) {
     const {style, strong, xInterval: [x1, x2] = [], yInterval: [y1, y2] = []} = point;

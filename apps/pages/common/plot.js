@@ -97,7 +97,7 @@ function placeLabels(area, points, most = Infinity) {
   const hits = (a, boxes) => boxes.some((b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3]);
   for (const {text: whole, x, y, radius, strong} of points) {
     if (!whole || (names.length >= most && !strong)) continue;
-    const text = shortened(whole, 30), width = textWidth(text) * (strong ? 1.1 : 1), gap = radius + 4;
+    const text = shortened(whole, 30), width = textWidth(text) * (strong ? 1.1 : 1), gap = radius + (points.length > 60 ? 9 : 5);
     const free = [[gap, 0], [-gap - width, 0], [-width / 2, -gap - 5], [-width / 2, gap + 5], [gap - 3, -gap - 3],
                   [3 - gap - width, gap + 3], [gap - 3, gap + 3], [3 - gap - width, -gap - 3]]
       .map(([dx, dy]) => [x + dx - 1, y + dy - 7, x + dx + width + 1, y + dy + 7])
@@ -106,6 +106,9 @@ function placeLabels(area, points, most = Infinity) {
     const box = free.find((candidate) => !hits(candidate, dots)) ?? (strong && free[0]);
     if (!box) continue;
     names.push(box);
+    // In a crowd, a line says whose name it is.
+    if (points.length > 60)
+      area.root.append(segment(x, y, clamp(x, box[0], box[2]), clamp(y, box[1], box[3]), {stroke: colors.ink, 'stroke-width': 0.7}));
     area.root.append(caption(text, box[0] + 1, box[1] + 7, 'start',
       {stroke: '#fff', 'stroke-width': 3, 'stroke-linejoin': 'round', 'paint-order': 'stroke', 'font-weight': strong && 700}));
   }

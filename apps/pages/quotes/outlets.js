@@ -24,7 +24,7 @@ function drawOutlets(study, {across, up, query}, width) {
   const points = [...placed].sort((a, b) => num(b.quotes) - num(a.quotes)).map((row) => ({
     x: num(row[across]), xInterval: intervalOn(row, across),
     y: up === 'quotes' ? Math.log10(num(row.quotes)) : num(row[up]), yInterval: intervalOn(row, up),
-    radius: size * (up === 'quotes' ? 4 : 3 + 5 * Math.sqrt(num(row.quotes) / most)),
+    radius: size * (up === 'quotes' ? (row.label ? 4.8 : 3.2) : 3 + 5 * Math.sqrt(num(row.quotes) / most)),
     style: study.styleOf(row.label), label: row.outlet, note: describe(row), strong: query !== '' && found(row)}));
   const [low, high] = extent(points.map((point) => point.y));
   const ticks = Array.from({length: 24}, (_, i) => Math.floor(i / 3) + Math.log10([1, 2, 5][i % 3]));
@@ -70,12 +70,12 @@ function axesTable(study) {
   const correlation = (key, label) =>
     ({key, label, digits: 2, show: (row) => el(Math.abs(num(row[key])) >= 0.5 ? 'strong' : 'span', {}, fixed(row[key]))});
   return table({name: 'axes', title: 'What each axis follows', rows: study.axes,
-    note: 'Correlations across outlets; 0.5 or more is bold. An axis that follows date or volume shows when or how ' +
+    note: 'Correlations (r) across outlets; 0.5 or more is bold. An axis that follows date or volume shows when or how ' +
           'much outlets quote, not their politics.',
     columns: [{key: 'axis', label: 'Axis', show: (row) => el('span', {class: 'nowrap'}, axisName(row.axis))},
-              correlation('r_labels', 'r with labels'), correlation('r_date', 'r with date'),
-              correlation('r_volume', 'r with volume'), {key: 'singular_value', label: 'Singular value', digits: 2},
-              {key: 'positive_end', label: 'Positive end'}]});
+              correlation('r_labels', 'Labels'), correlation('r_date', 'Date'),
+              correlation('r_volume', 'Volume'), {key: 'singular_value', label: 'Singular value', digits: 2},
+              {key: 'positive_end', label: 'Positive end', show: (row) => el('span', {class: 'nowrap'}, row.positive_end)}]});
 }
 
 /** @param {Study} study @param {CsvRow[]} extremes @param {string} axis */
@@ -103,7 +103,7 @@ async function outletsSection(study) {
   const dimensions = study.axes.slice(1).map(({axis}) => axis);
   return section('outlets', 'Where the outlets lie',
     paragraph('The slant axis is the strongest systematic difference in what outlets pick from the same speeches. ' +
-              'Labels only turn it the right way round; they alone can show that it is political.'),
+              'It is found without the outlets’ labels, and only its agreement with them can show that it is political.'),
     unsupportedCaution(study),
     outletMap(study, {name: 'slant_map', title: 'Outlets on the slant axis', note: bars}, 'slant',
               placed.length <= mostListedOutlets ? 'name' : 'quotes'),

@@ -24,7 +24,7 @@ function tintedText(speech, sides, choose) {
     if (stretches[i - 1]?.passage !== passage) {
       const score = meanScore(passage.counted, sides);
       const node = el('span', {class: 'passage', role: 'button', tabindex: -1, 'data-cluster': passage.cluster,
-        'data-mark': `${score <= -leaningScore ? '◂' : ''}${passage.counted.length}${score >= leaningScore ? '▸' : ''}`});
+        'data-mark': `${score <= -leaningScore ? '◄' : ''}${passage.counted.length}${score >= leaningScore ? '►' : ''}`});
       node.addEventListener('click', () => choose(passage));
       nodes.push(node);
     }
@@ -53,7 +53,8 @@ function variantList(study, passage, sides) {
     csvHead(`variants_${passage.cluster}`, plural(variants.length, 'variant'), fields, pieces),
     el('p', {class: 'note', role: 'status'}, passageSummary(passage, sides)),
     ...variants.map(([quote, own]) =>
-      el('div', {class: 'variant'}, el('blockquote', {}, quote), el('ul', {}, ...own.map(source))))];
+      el('div', {class: 'variant'}, el('blockquote', {}, quote), el('ul', {}, ...own.slice(0, 3).map(source)),
+        own.length > 3 && folded(`${fixed(own.length - 3, 0)} more`, el('ul', {}, ...own.slice(3).map(source)))))];
 }
 
 /**
@@ -96,7 +97,7 @@ function speechView(study, speech, sides, name, first) {
   new ResizeObserver(reveal).observe(pane);
   const [low, , high] = sides.groups;
   const key = low.label && note(
-    ...[{score: -1, text: `◂ ${low.label}`}, {score: 0, text: 'Mixed or unknown'}, {score: 1, text: `${high.label} ▸`}]
+    ...[{score: -1, text: `◄ ${low.label}`}, {score: 0, text: 'Mixed or unknown'}, {score: 1, text: `${high.label} ►`}]
       .map(({score, text}) => {
         const swatch = el('span', {class: 'swatch'}, text);
         swatch.style.background = tint(sides, score, 0.5);

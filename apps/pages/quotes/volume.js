@@ -14,7 +14,7 @@ function drawVolume(speech, sides, width, choose) {
   const stretches = stretchesOf(speech).map((stretch) => ({...stretch, counts: countBySide(stretch.counted, sides)}));
   const peak = stretches.reduce((most, {counts}) => Math.max(most, ...counts), 1), step = peak * 1.5;
   const strips = [1, 2, 0].filter((side) => (side === 1 ? stretches.some(({counts}) => counts[1]) : sides.groups[side].label));
-  const area = plot({width, height: 70 * Math.max(strips.length, 1.5),
+  const area = plot({width, height: 85 * Math.max(strips.length, 1.5),
     x: {domain: [0, Math.max(starts.length, 1)], label: 'Words into the speech'},
     y: {domain: [0, step * Math.max(strips.length, 1)], label: 'Quotes', ticks: strips.flatMap((_, i) => [i * step, i * step + peak]),
         format: (value) => fixed(value % step, 0)}});
