@@ -84,7 +84,9 @@ class Newsroom(harness.ReportTest):
         extremes = read_csv(self.out / "extreme_quotes.csv")
         extreme = extremes[0]
         saved = self.saved_csv(page.locator("[data-ranking=extreme_quotes_slant]"))
-        self.assertEqual([row["Passage"] for row in saved], [row["passage"] for row in extremes if row["axis"] == "slant"])
+        self.assertEqual(
+            [row["Passage"] for row in saved], [row["passage"] for row in extremes if row["axis"] == "slant"]
+        )
         page.get_by_role("button", name="Read in the speech").first.click()
         expect(page.locator(".passage[aria-pressed=true]").first).to_have_attribute("data-cluster", extreme["cluster"])
 
@@ -114,25 +116,44 @@ class OddText(harness.ReportTest):
     def test_text_stays_text(self):
         quote = self.PASSAGE.replace("harbour", "</script>")
         speech = f"🙂🙂 Good morning. {self.MARKUP} {{{{script}}}}\n\nToday I say that {self.PASSAGE}. Thank you."
-        sources = {self.MARKUP: "javascript:alert(1)", self.FORMULA: " JaVaScRiPt:alert(1)", 'A, "B"\x01': "https://a.example/?q=\"><b>"}
+        sources = {
+            self.MARKUP: "javascript:alert(1)",
+            self.FORMULA: " JaVaScRiPt:alert(1)",
+            'A, "B"\x01': 'https://a.example/?q="><b>',
+        }
         filler = random.Random(1)
         articles = [
-            {"id": f"={i}", "outlet": outlet, "date": "2020-03-02", "title": outlet, "url": url,
-             "text": " ".join(f"w{filler.randrange(9999)}" for _ in range(80)) + f". She said “{quote}.”"}
+            {
+                "id": f"={i}",
+                "outlet": outlet,
+                "date": "2020-03-02",
+                "title": outlet,
+                "url": url,
+                "text": " ".join(f"w{filler.randrange(9999)}" for _ in range(80)) + f". She said “{quote}.”",
+            }
             for i, (outlet, url) in enumerate(sources.items())
         ]
-        write_lines(self.folder / "speeches.jsonl", [{"id": "-s", "date": "2020-03-01", "title": self.MARKUP, "text": speech}])
+        write_lines(
+            self.folder / "speeches.jsonl", [{"id": "-s", "date": "2020-03-01", "title": self.MARKUP, "text": speech}]
+        )
         write_lines(self.folder / "articles.jsonl", articles)
         labels = [{"outlet": outlet, "leaning": self.MARKUP, "category": self.FORMULA} for outlet in sources]
         write_lines(self.folder / "outlets.jsonl", labels)
-        page = self.open(run_quotes(self.folder, self.folder / "out", "--outlets", self.folder / "outlets.jsonl", "--min-quotes", "1"), PHONE)
+        page = self.open(
+            run_quotes(
+                self.folder, self.folder / "out", "--outlets", self.folder / "outlets.jsonl", "--min-quotes", "1"
+            ),
+            PHONE,
+        )
 
         self.assertEqual(page.locator(".speech").text_content(), speech)
         self.assertEqual(page.locator(".passage").text_content(), self.PASSAGE)
         expect(page.locator(".variant blockquote")).to_contain_text(quote)
         self.assertEqual(set(page.locator(".variant strong").all_text_contents()), set(sources))
         self.assertEqual(page.locator("main img, main b").count(), 0)
-        self.assertEqual([link.get_attribute("href") for link in page.locator("main a").all()], list(sources.values())[2:])
+        self.assertEqual(
+            [link.get_attribute("href") for link in page.locator("main a").all()], list(sources.values())[2:]
+        )
         outlets = {row["Outlet"] for row in self.saved_csv(page.locator(".variants"))}
         self.assertEqual(outlets, set(sources) - {self.FORMULA} | {"'" + self.FORMULA})
         self.click_through(page)

@@ -12,8 +12,14 @@
 function intervalChart({width, rows, x, reference = NaN, legend}) {
   const values = rows.flatMap(({value, low = NaN, high = NaN}) => [value, low, high]);
   const left = Math.min(width * 0.42, rows.reduce((most, row) => Math.max(most, textWidth(row.label)), 0) + 12);
-  const area = plot({width, height: rows.length * (rows.length > 12 ? 18 : 26), left, legend,
-                     x: {domain: extent([...values, reference]), ...x}, y: {domain: [rows.length, 0], ticks: []}});
+  const area = plot({
+    width,
+    height: rows.length * (rows.length > 12 ? 18 : 26),
+    left,
+    legend,
+    x: {domain: extent([...values, reference]), ...x},
+    y: {domain: [rows.length, 0], ticks: []},
+  });
   if (Number.isFinite(reference))
     area.root.append(segment(area.x(reference), area.top, area.x(reference), area.bottom, {'stroke-dasharray': '4 3'}));
   const digits = digitsFor(values);
@@ -23,8 +29,12 @@ function intervalChart({width, rows, x, reference = NaN, legend}) {
     if (Number.isFinite(low + high))
       area.root.append(segment(area.x(low), y, area.x(high), y, {stroke: style.color, 'stroke-width': 1.6}));
     if (Number.isFinite(value))
-      area.root.append(described(marker(style, area.x(value), y),
-                                 remark ?? `${label}: ${fixed(value, digits)} ${intervalText(low, high, digits)}`));
+      area.root.append(
+        described(
+          marker(style, area.x(value), y),
+          remark ?? `${label}: ${fixed(value, digits)} ${intervalText(low, high, digits)}`,
+        ),
+      );
   });
   return area.root;
 }
@@ -39,14 +49,32 @@ function intervalChart({width, rows, x, reference = NaN, legend}) {
  * @param {number[][]} [options.reference] The ends of a dashed line, such as the diagonal.
  */
 function lineChart({width, height = 220, series, x, y, reference}) {
-  const lines = series.map(({label, points, style}, i) =>
-    ({label, points: points.filter(([a, b]) => Number.isFinite(a + b)), style: style ?? seriesStyle(i)}));
+  const lines = series.map(({label, points, style}, i) => ({
+    label,
+    points: points.filter(([a, b]) => Number.isFinite(a + b)),
+    style: style ?? seriesStyle(i),
+  }));
   const all = [...lines.flatMap(({points}) => points), ...(reference ?? [])];
-  const area = plot({width, height, legend: lines.length > 1 ? lines : [],
-                     x: {domain: extent(all.map(([a]) => a), 0.03), ...x}, y: {domain: extent(all.map(([, b]) => b)), ...y}});
+  const area = plot({
+    width,
+    height,
+    legend: lines.length > 1 ? lines : [],
+    x: {
+      domain: extent(
+        all.map(([a]) => a),
+        0.03,
+      ),
+      ...x,
+    },
+    y: {domain: extent(all.map(([, b]) => b)), ...y},
+  });
   /** @param {number[][]} points @param {Attributes} attributes */
-  const line = (points, attributes) => svg('polyline',
-    {points: points.map(([a, b]) => `${px(area.x(a))},${px(area.y(b))}`).join(' '), fill: 'none', ...attributes});
+  const line = (points, attributes) =>
+    svg('polyline', {
+      points: points.map(([a, b]) => `${px(area.x(a))},${px(area.y(b))}`).join(' '),
+      fill: 'none',
+      ...attributes,
+    });
   if (reference) area.root.append(line(reference, {stroke: colors.grey, 'stroke-dasharray': '4 3'}));
   const short = (/** @type {number} */ value) => Number(value.toPrecision(4));
   for (const {label, points, style} of lines) {
@@ -76,21 +104,39 @@ function lineChart({width, height = 220, series, x, y, reference}) {
  */
 function scatterChart({width, height, points: given, x, y, legend, labels}) {
   const points = given.filter((point) => Number.isFinite(point.x + point.y));
-  const area = plot({width, height, legend,
-                     x: {domain: extent(points.flatMap((point) => [point.x, ...(point.xInterval ?? [])])), ...x},
-                     y: {domain: extent(points.flatMap((point) => [point.y, ...(point.yInterval ?? [])])), ...y}});
-  const focused = points.some((point) => point.strong), faint = focused ? 0.08 : points.length > 80 ? 0.35 : 0.5;
-  const bars = svg('g'), marks = svg('g');
+  const area = plot({
+    width,
+    height,
+    legend,
+    x: {domain: extent(points.flatMap((point) => [point.x, ...(point.xInterval ?? [])])), ...x},
+    y: {domain: extent(points.flatMap((point) => [point.y, ...(point.yInterval ?? [])])), ...y},
+  });
+  const focused = points.some((point) => point.strong),
+    faint = focused ? 0.08 : points.length > 80 ? 0.35 : 0.5;
+  const bars = svg('g'),
+    marks = svg('g');
   for (const point of [...points].sort((a, b) => Number(!!a.strong) - Number(!!b.strong) || a.x - b.x)) {
     const {style, strong, xInterval: [x1, x2] = [], yInterval: [y1, y2] = []} = point;
-    const cx = area.x(point.x), cy = area.y(point.y);
+    const cx = area.x(point.x),
+      cy = area.y(point.y);
     const stroke = {stroke: style.color, opacity: strong ? 1 : faint, 'stroke-width': strong ? 2 : 1};
     if (Number.isFinite(x1 + x2)) bars.append(segment(area.x(x1), cy, area.x(x2), cy, stroke));
     if (Number.isFinite(y1 + y2)) bars.append(segment(cx, area.y(y1), cx, area.y(y2), stroke));
     marks.append(described(marker(style, cx, cy, point.radius, {opacity: focused && !strong && 0.25}), point.note));
   }
   area.root.append(bars, marks);
-  placeLabels(area, points.filter((point) => point.strong || !focused).map(({label = '', radius = 4.5, strong, ...at}) =>
-    ({text: label, x: area.x(at.x), y: area.y(at.y), radius, strong})), labels);
+  placeLabels(
+    area,
+    points
+      .filter((point) => point.strong || !focused)
+      .map(({label = '', radius = 4.5, strong, ...at}) => ({
+        text: label,
+        x: area.x(at.x),
+        y: area.y(at.y),
+        radius,
+        strong,
+      })),
+    labels,
+  );
   return area.root;
 }

@@ -24,7 +24,8 @@ function readMarks(canvas, readout) {
   };
   const activate = () => marks()[current]?.dispatchEvent(new Event('activate'));
   const point = (/** @type {MouseEvent} */ {clientX, clientY}) => {
-    let nearest = -1, least = 24;
+    let nearest = -1,
+      least = 24;
     marks().forEach((mark, index) => {
       const {left, right, top, bottom} = mark.getBoundingClientRect();
       const distance = Math.hypot(clientX - clamp(clientX, left, right), clientY - clamp(clientY, top, bottom));
@@ -50,11 +51,16 @@ function readMarks(canvas, readout) {
 /**
  * `draw` is called with a width in pixels whenever that changes, on `redraw()`, and for saving. Clicking a mark, or
  * Enter on it, sends it the event "activate".
- * @param {{name: string, title: string, note?: string, controls?: Child[], draw: (width: number) => SVGSVGElement}} options
+ * @param {{name: string, title: string, note?: string, controls?: Child[],
+ *          draw: (width: number) => SVGSVGElement}} options
  */
 function figure({name, title, note: remark, controls, draw}) {
-  const canvas = el('div', {class: 'canvas', tabindex: 0, role: 'img',
-                            'aria-label': `${title}. The left and right arrow keys read its points.`});
+  const canvas = el('div', {
+    class: 'canvas',
+    tabindex: 0,
+    role: 'img',
+    'aria-label': `${title}. The left and right arrow keys read its points.`,
+  });
   const readout = el('p', {class: 'readout', 'aria-live': 'polite'});
   let width = 0;
   const redraw = () => {
@@ -73,8 +79,19 @@ function figure({name, title, note: remark, controls, draw}) {
     image.prepend(svg('title', {}, title), svg('desc', {}, remark));
     download(`${name}.svg`, 'image/svg+xml', new XMLSerializer().serializeToString(image));
   };
-  const node = el('figure', {class: 'panel', 'data-figure': name},
-    el('figcaption', {class: 'panel-head'}, el('h3', {}, title), button('Save SVG', save, {'aria-label': `Save SVG: ${title}`})),
-    remark && note(remark), controls && controlBar(...controls), canvas, readout);
+  const node = el(
+    'figure',
+    {class: 'panel', 'data-figure': name},
+    el(
+      'figcaption',
+      {class: 'panel-head'},
+      el('h3', {}, title),
+      button('Save SVG', save, {'aria-label': `Save SVG: ${title}`}),
+    ),
+    remark && note(remark),
+    controls && controlBar(...controls),
+    canvas,
+    readout,
+  );
   return Object.assign(node, {redraw});
 }

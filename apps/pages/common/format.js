@@ -9,7 +9,9 @@ function num(value) {
 function fixed(value, digits = 2) {
   const number = num(value);
   if (!Number.isFinite(number)) return '–';
-  const text = Math.abs(number).toFixed(digits).replace(/^\d{4,}/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+  const text = Math.abs(number)
+    .toFixed(digits)
+    .replace(/^\d{4,}/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
   return number < 0 && /[1-9]/.test(text) ? `−${text}` : text;
 }
 
@@ -53,7 +55,12 @@ function clamp(value, low, high) {
 /** @param {string} text @param {number} length */
 function shortened(text, length) {
   const letters = [...text.slice(0, 2 * length + 2)];
-  return letters.length <= length ? text : `${letters.slice(0, length - 1).join('').trimEnd()}…`;
+  return letters.length <= length
+    ? text
+    : `${letters
+        .slice(0, length - 1)
+        .join('')
+        .trimEnd()}…`;
 }
 
 /**

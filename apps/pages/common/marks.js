@@ -5,8 +5,16 @@
 
 /** Hues after Okabe and Ito, which stay apart under the common kinds of colour blindness. */
 const colors = {
-  blue: '#0072b2', red: '#d55e00', green: '#009e73', purple: '#a8558c', amber: '#e69f00', sky: '#56b4e9',
-  grey: '#7b838d', ink: '#1c2128', muted: '#59616b', grid: '#e9ecef',
+  blue: '#0072b2',
+  red: '#d55e00',
+  green: '#009e73',
+  purple: '#a8558c',
+  amber: '#e69f00',
+  sky: '#56b4e9',
+  grey: '#7b838d',
+  ink: '#1c2128',
+  muted: '#59616b',
+  grid: '#e9ecef',
 };
 const figureFont = 'Helvetica, Arial, sans-serif';
 
@@ -18,8 +26,11 @@ const figureFont = 'Helvetica, Arial, sans-serif';
 function seriesStyle(n) {
   /** @type {Shape[]} */
   const shapes = ['circle', 'square', 'diamond', 'up', 'down'];
-  return {color: [colors.ink, colors.green, colors.purple, colors.amber, colors.sky, colors.grey][n % 6],
-          shape: shapes[n % 5], dash: [undefined, '6 3', '2 3'][n % 3]};
+  return {
+    color: [colors.ink, colors.green, colors.purple, colors.amber, colors.sky, colors.grey][n % 6],
+    shape: shapes[n % 5],
+    dash: [undefined, '6 3', '2 3'][n % 3],
+  };
 }
 
 /**
@@ -36,7 +47,8 @@ function sideOf(label) {
  * @returns {Style}
  */
 function leaningStyle(label) {
-  const side = sideOf(label), hollow = /lean|suspected|center|centre|neutral/i.test(label);
+  const side = sideOf(label),
+    hollow = /lean|suspected|center|centre|neutral/i.test(label);
   if (side) return side < 0 ? {color: colors.blue, shape: 'left', hollow} : {color: colors.red, shape: 'right', hollow};
   if (!label) return {color: colors.grey, shape: 'circle', hollow: true};
   return hollow ? {color: colors.muted, shape: 'square'} : {color: colors.green, shape: 'diamond'};
@@ -50,7 +62,8 @@ function leaningStyle(label) {
 function leaningLegend(labels) {
   const place = (/** @type {string} */ label) => sideOf(label) * (leaningStyle(label).hollow ? 1 : 2);
   let others = 0;
-  return [...new Set(labels)].sort((a, b) => Number(!a) - Number(!b) || place(a) - place(b) || a.localeCompare(b))
+  return [...new Set(labels)]
+    .sort((a, b) => Number(!a) - Number(!b) || place(a) - place(b) || a.localeCompare(b))
     .map((label) => {
       const style = leaningStyle(label);
       return {label, style: style.shape === 'diamond' ? seriesStyle(++others) : style};
@@ -64,10 +77,14 @@ function leaningLegend(labels) {
  * @param {number} share
  */
 function blend(from, to, share) {
-  return `#${[1, 3, 5].map((at) => {
-    const [a, b] = [from, to].map((color) => parseInt(color.slice(at, at + 2), 16));
-    return Math.round(a + (b - a) * clamp(share, 0, 1)).toString(16).padStart(2, '0');
-  }).join('')}`;
+  return `#${[1, 3, 5]
+    .map((at) => {
+      const [a, b] = [from, to].map((color) => parseInt(color.slice(at, at + 2), 16));
+      return Math.round(a + (b - a) * clamp(share, 0, 1))
+        .toString(16)
+        .padStart(2, '0');
+    })
+    .join('')}`;
 }
 
 /**
@@ -91,8 +108,13 @@ function marker({color, shape, hollow}, x, y, radius = 4.5, attributes = {}) {
   const paint = {fill: hollow ? '#fff' : color, stroke: hollow ? color : '#fff', 'stroke-width': hollow ? 1.4 : 0.6};
   if (shape === 'circle') return svg('circle', {cx: px(x), cy: px(y), r: px(radius), ...paint, ...attributes});
   const [corners, turn, reach] = {
-    square: [4, 0.125, 1.25], diamond: [4, 0, 1.25], right: [3, 0, 1.4], down: [3, 0.25, 1.4], left: [3, 0.5, 1.4],
-    up: [3, 0.75, 1.4]}[shape];
+    square: [4, 0.125, 1.25],
+    diamond: [4, 0, 1.25],
+    right: [3, 0, 1.4],
+    down: [3, 0.25, 1.4],
+    left: [3, 0.5, 1.4],
+    up: [3, 0.75, 1.4],
+  }[shape];
   const points = Array.from({length: corners}, (_, corner) => {
     const angle = 2 * Math.PI * (turn + corner / corners);
     return `${px(x + reach * radius * Math.cos(angle))},${px(y + reach * radius * Math.sin(angle))}`;

@@ -33,10 +33,14 @@ function section(id, title, ...children) {
  */
 function findingList(items) {
   const ordered = [...items].sort((a, b) => Number(b.tone === 'warning') - Number(a.tone === 'warning'));
-  return el('ul', {class: 'findings'}, ...ordered.map(({text, tone}) => {
-    const lead = tone ? /^.*?([:.](?=\s)|$)/s.exec(text)?.[0] ?? '' : '';
-    return el('li', {class: tone}, lead && el('strong', {}, lead), text.slice(lead.length));
-  }));
+  return el(
+    'ul',
+    {class: 'findings'},
+    ...ordered.map(({text, tone}) => {
+      const lead = tone ? (/^.*?([:.](?=\s)|$)/s.exec(text)?.[0] ?? '') : '';
+      return el('li', {class: tone}, lead && el('strong', {}, lead), text.slice(lead.length));
+    }),
+  );
 }
 
 /**
@@ -44,8 +48,11 @@ function findingList(items) {
  * @param {string[][]} items Pairs of value and label.
  */
 function tiles(items) {
-  return el('dl', {class: 'tiles'},
-    ...items.map(([value, label]) => el('div', {}, el('dt', {}, label), el('dd', {}, value))));
+  return el(
+    'dl',
+    {class: 'tiles'},
+    ...items.map(([value, label]) => el('div', {}, el('dt', {}, label), el('dd', {}, value))),
+  );
 }
 
 /** @param {Child[]} children */
@@ -100,18 +107,54 @@ function folded(title, ...children) {
  */
 function provenance(summary) {
   /** @param {object} values @returns {{key: string, value: string}[]} */
-  const pairs = (values, prefix = '') => Object.entries(values ?? {}).flatMap(([key, value]) =>
-    value?.constructor === Object ? pairs(value, `${prefix}${key} `) :
-                                    [{key: humanised(prefix + key), value: String(value ?? '')}]);
-  return section('run', 'How this was made',
-    paragraph(`Slant ${summary.slant_version}, command “slant ${summary.command}”. This file holds its own data, ` +
-              'and works offline.'),
-    table({name: 'inputs', title: 'Inputs', rows: summary.inputs, columns: [
-      {key: 'role', label: 'Role'}, {key: 'path', label: 'File'}, {key: 'bytes', label: 'Bytes', digits: 0},
-      {key: 'sha256', label: 'SHA-256', prose: true}]}),
-    folded('Options and times', columns(
-      table({name: 'options', title: 'Options', rows: pairs(summary.options), pageSize: 100,
-             columns: [{key: 'key', label: 'Option'}, {key: 'value', label: 'Value'}]}),
-      table({name: 'seconds', title: 'Times', rows: pairs(summary.seconds), pageSize: 100,
-             columns: [{key: 'key', label: 'Stage'}, {key: 'value', label: 'Seconds', digits: 2}]}))));
+  const pairs = (values, prefix = '') =>
+    Object.entries(values ?? {}).flatMap(([key, value]) =>
+      value?.constructor === Object
+        ? pairs(value, `${prefix}${key} `)
+        : [{key: humanised(prefix + key), value: String(value ?? '')}],
+    );
+  return section(
+    'run',
+    'How this was made',
+    paragraph(
+      `Slant ${summary.slant_version}, command “slant ${summary.command}”. This file holds its own data, ` +
+        'and works offline.',
+    ),
+    table({
+      name: 'inputs',
+      title: 'Inputs',
+      rows: summary.inputs,
+      columns: [
+        {key: 'role', label: 'Role'},
+        {key: 'path', label: 'File'},
+        {key: 'bytes', label: 'Bytes', digits: 0},
+        {key: 'sha256', label: 'SHA-256', prose: true},
+      ],
+    }),
+    folded(
+      'Options and times',
+      columns(
+        table({
+          name: 'options',
+          title: 'Options',
+          rows: pairs(summary.options),
+          pageSize: 100,
+          columns: [
+            {key: 'key', label: 'Option'},
+            {key: 'value', label: 'Value'},
+          ],
+        }),
+        table({
+          name: 'seconds',
+          title: 'Times',
+          rows: pairs(summary.seconds),
+          pageSize: 100,
+          columns: [
+            {key: 'key', label: 'Stage'},
+            {key: 'value', label: 'Seconds', digits: 2},
+          ],
+        }),
+      ),
+    ),
+  );
 }

@@ -27,9 +27,12 @@ function csvCell(value, numeric) {
 function csvText(fields, rows) {
   const saved = fields.flatMap(({key, label, digits, interval = []}) => [
     {key, label, numeric: digits !== undefined},
-    ...interval.map((end, i) => ({key: end, label: `${label} ${i ? 'high' : 'low'}`, numeric: true}))]);
-  const lines = [saved.map(({label}) => csvCell(label, false)),
-                 ...rows.map((row) => saved.map(({key, numeric}) => csvCell(row[key], numeric)))];
+    ...interval.map((end, i) => ({key: end, label: `${label} ${i ? 'high' : 'low'}`, numeric: true})),
+  ]);
+  const lines = [
+    saved.map(({label}) => csvCell(label, false)),
+    ...rows.map((row) => saved.map(({key, numeric}) => csvCell(row[key], numeric))),
+  ];
   return `\ufeff${lines.map((cells) => `${cells.join(',')}\r\n`).join('')}`;
 }
 
@@ -39,16 +42,24 @@ function csvText(fields, rows) {
  */
 function csvHead(name, title, fields, rows) {
   const save = () => download(`${name}.csv`, 'text/csv', csvText(fields, rows));
-  return el('div', {class: 'panel-head'}, el('h3', {}, title), button('Save CSV', save, {'aria-label': `Save CSV: ${title}`}));
+  return el(
+    'div',
+    {class: 'panel-head'},
+    el('h3', {}, title),
+    button('Save CSV', save, {'aria-label': `Save CSV: ${title}`}),
+  );
 }
 
 /** @param {Column} column @param {Row} row */
 function tableCell({key, digits, interval, prose, show}, row) {
   const numeric = digits !== undefined;
   const range = interval && intervalText(row[interval[0]], row[interval[1]], digits);
-  return el('td', {class: numeric ? 'number' : prose && 'prose'},
+  return el(
+    'td',
+    {class: numeric ? 'number' : prose && 'prose'},
     show ? show(row) : numeric ? fixed(row[key], digits) : String(row[key] ?? ''),
-    range && el('span', {class: 'interval'}, ` ${range}`));
+    range && el('span', {class: 'interval'}, ` ${range}`),
+  );
 }
 
 /**
@@ -60,7 +71,8 @@ function rowOrder({key, digits}, sign) {
   const collator = new Intl.Collator('en', {numeric: true});
   return (/** @type {Row} */ a, /** @type {Row} */ b) => {
     if (digits === undefined) return sign * collator.compare(a[key] ?? '', b[key] ?? '');
-    const x = num(a[key]), y = num(b[key]);
+    const x = num(a[key]),
+      y = num(b[key]);
     return Number(Number.isNaN(x)) - Number(Number.isNaN(y)) || sign * (x - y) || 0;
   };
 }
@@ -70,15 +82,24 @@ function rowOrder({key, digits}, sign) {
  * @param {{name: string, title: string, note?: string, columns: Column[], rows: Row[], pageSize?: number}} options
  */
 function table({name, title, note: remark, columns: fields, rows, pageSize = 15}) {
-  const sorted = [...rows], body = el('tbody'), status = el('span', {class: 'note', role: 'status'});
+  const sorted = [...rows],
+    body = el('tbody'),
+    status = el('span', {class: 'note', role: 'status'});
   const paged = rows.length > pageSize + 3;
-  let limit = paged ? pageSize : rows.length, query = '';
+  let limit = paged ? pageSize : rows.length,
+    query = '';
   const more = button('Show more', () => {
     limit *= 4;
     draw();
   });
   const matches = (/** @type {Row} */ row) =>
-    fields.some(({key, digits}) => digits === undefined && String(row[key] ?? '').toLowerCase().includes(query));
+    fields.some(
+      ({key, digits}) =>
+        digits === undefined &&
+        String(row[key] ?? '')
+          .toLowerCase()
+          .includes(query),
+    );
   function draw() {
     const found = query ? sorted.filter(matches) : sorted;
     fill(body, ...found.slice(0, limit).map((row) => el('tr', {}, ...fields.map((field) => tableCell(field, row)))));
@@ -87,14 +108,22 @@ function table({name, title, note: remark, columns: fields, rows, pageSize = 15}
   }
   const heads = fields.map((field) => {
     const numeric = field.digits !== undefined;
-    const head = el('th', {scope: 'col', class: numeric && 'number'}, button(field.label, () => {
-      const previous = head.getAttribute('aria-sort');
-      const ascending = previous ? previous === 'descending' : !numeric;
-      for (const other of head.parentElement?.children ?? []) other.removeAttribute('aria-sort');
-      head.setAttribute('aria-sort', ascending ? 'ascending' : 'descending');
-      sorted.sort(rowOrder(field, ascending ? 1 : -1));
-      draw();
-    }, {class: 'plain', title: 'Sort'}));
+    const head = el(
+      'th',
+      {scope: 'col', class: numeric && 'number'},
+      button(
+        field.label,
+        () => {
+          const previous = head.getAttribute('aria-sort');
+          const ascending = previous ? previous === 'descending' : !numeric;
+          for (const other of head.parentElement?.children ?? []) other.removeAttribute('aria-sort');
+          head.setAttribute('aria-sort', ascending ? 'ascending' : 'descending');
+          sorted.sort(rowOrder(field, ascending ? 1 : -1));
+          draw();
+        },
+        {class: 'plain', title: 'Sort'},
+      ),
+    );
     return head;
   });
   draw();
@@ -102,9 +131,12 @@ function table({name, title, note: remark, columns: fields, rows, pageSize = 15}
     query = text;
     draw();
   };
-  return el('div', {class: 'panel', 'data-table': name},
+  return el(
+    'div',
+    {class: 'panel', 'data-table': name},
     csvHead(name, title, fields, sorted),
     remark && note(remark),
     el('div', {class: 'scroller'}, el('table', {'aria-label': title}, el('thead', {}, el('tr', {}, ...heads)), body)),
-    paged && controlBar(searchBox('Filter', filter), status, more));
+    paged && controlBar(searchBox('Filter', filter), status, more),
+  );
 }

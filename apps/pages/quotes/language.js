@@ -1,54 +1,10 @@
 // Language on the map.
 
-/** A cell with fewer quotes is left blank: its mean would be noise. */
-const leastCellQuotes = 10;
-
-/**
- * The edges of bins with about equal counts.
- * @param {number[]} values
- * @param {number} bins
- */
-function quantileEdges(values, bins) {
-  const sorted = Float64Array.from(values).sort();
-  const edges = [...new Set(Array.from({length: bins + 1}, (_, i) => sorted[Math.round((i * (sorted.length - 1)) / bins)]))];
-  return edges.length > 1 ? edges : [edges[0], edges[0]];
-}
-
-/**
- * The mean of a feature over a grid on two axes, as colour and as a number.
- * @param {{x: number, y: number, value: number}[]} quotes @param {string[]} titles @param {(value: number) => string} format
- * @param {number} width
- */
-function drawFeatureGrid(quotes, titles, format, width) {
-  const bins = clamp(Math.floor(Math.sqrt(quotes.length / 40)), 2, 6);
-  const edges = [quantileEdges(quotes.map(({x}) => x), bins), quantileEdges(quotes.map(({y}) => y), bins)];
-  const [x, y] = edges.map((own, i) => ({domain: [0, own.length - 1], ticks: [...own.keys()].slice(1, -1), label: titles[i],
-    format: (/** @type {number} */ at) => fixed(own[at], Math.max(digitsFor(own.slice(1, -1)) - 1, 0))}));
-  const binOf = (/** @type {number[]} */ own, /** @type {number} */ value) =>
-    own.slice(1, -1).filter((edge) => value > edge).length;
-  const mean = (/** @type {typeof quotes} */ some) => some.reduce((sum, {value}) => sum + value, 0) / some.length;
-  const cells = [...groupBy(quotes, (quote) => binOf(edges[0], quote.x) * bins + binOf(edges[1], quote.y))]
-    .filter(([, own]) => own.length >= leastCellQuotes).sort(([a], [b]) => a - b);
-  const overall = mean(quotes), spread = Math.sqrt(mean(quotes.map((quote) => ({...quote, value: (quote.value - overall) ** 2}))));
-  // The scale is the feature's own spread, so that small differences stay pale.
-  const shade = (/** @type {number} */ z) => diverging(z * 1.5);
-  const area = plot({width, height: Math.min(width * 0.65, 300), x, y, legend: [
-    {label: 'Below', style: {color: shade(-1), shape: 'square'}},
-    {label: `Above the mean of ${format(overall)}`, style: {color: shade(1), shape: 'square'}}]});
-  for (const [cell, own] of cells) {
-    const column = Math.floor(cell / bins), row = cell % bins, value = mean(own);
-    area.root.append(
-      described(svg('rect', {x: px(area.x(column)), y: px(area.y(row + 1)), width: px(area.x(1) - area.x(0)),
-                             height: px(area.y(0) - area.y(1)), fill: shade((value - overall) / (spread || 1)), stroke: '#fff'}),
-                `${format(value)} over ${plural(own.length, 'quote')}`),
-      caption(format(value), area.x(column + 0.5), area.y(row + 0.5), 'middle'));
-  }
-  return area.root;
-}
-
 /** @type {Legend} */
-const termLegend = [{label: 'Differs from the mean quote in slant', style: {color: colors.ink, shape: 'diamond'}},
-                    {label: 'Does not clearly differ', style: leaningStyle('')}];
+const termLegend = [
+  {label: 'Differs from the mean quote in slant', style: {color: colors.ink, shape: 'diamond'}},
+  {label: 'Does not clearly differ', style: leaningStyle('')},
+];
 
 /** @param {CsvRow} row */
 function termStyle(row) {
@@ -60,11 +16,19 @@ function termStyle(row) {
  * @param {Study} study @param {CsvRow[]} topics @param {string} axis @param {number} width
  */
 function drawTopicRows(study, topics, axis, width) {
-  const rows = [...topics].sort((a, b) => num(b[axis]) - num(a[axis])).map((row) => {
-    const [low, high] = intervalOn(row, axis);
-    return {label: row.name, value: num(row[axis]), low, high, style: termStyle(row),
-            note: `${row.words}: ${positionText(row, axis)}; ${plural(row.quotes, 'quote')}`};
-  });
+  const rows = [...topics]
+    .sort((a, b) => num(b[axis]) - num(a[axis]))
+    .map((row) => {
+      const [low, high] = intervalOn(row, axis);
+      return {
+        label: row.name,
+        value: num(row[axis]),
+        low,
+        high,
+        style: termStyle(row),
+        note: `${row.words}: ${positionText(row, axis)}; ${plural(row.quotes, 'quote')}`,
+      };
+    });
   return intervalChart({width, rows, legend: termLegend, x: {label: axisTitle(study, axis)}});
 }
 
@@ -77,12 +41,23 @@ function drawTopicRows(study, topics, axis, width) {
  */
 function drawTerms(study, rows, [across, up], width) {
   const points = rows.map((row) => ({
-    x: num(row[across]), y: num(row[up]), label: row.name, radius: row.term ? 3.5 : 4.5,
+    x: num(row[across]),
+    y: num(row[up]),
+    label: row.name,
+    radius: row.term ? 3.5 : 4.5,
     ...(!row.term && {xInterval: intervalOn(row, across), yInterval: intervalOn(row, up)}),
     style: termStyle(row),
-    note: `${row.words ?? row.name}: ${positionText(row, across)}; ${plural(row.quotes, 'quote')}`}));
-  return scatterChart({width, height: clamp(width * 0.45, 320, 420), points, legend: termLegend, labels: width / 18,
-                       x: {label: axisTitle(study, across)}, y: {label: axisTitle(study, up)}});
+    note: `${row.words ?? row.name}: ${positionText(row, across)}; ${plural(row.quotes, 'quote')}`,
+  }));
+  return scatterChart({
+    width,
+    height: clamp(width * 0.45, 320, 420),
+    points,
+    legend: termLegend,
+    labels: width / 18,
+    x: {label: axisTitle(study, across)},
+    y: {label: axisTitle(study, up)},
+  });
 }
 
 /**
@@ -93,12 +68,16 @@ function drawTerms(study, rows, [across, up], width) {
  */
 function outermostWords(words, axis, most) {
   const sorted = words.filter((row) => row[axis] !== '').sort((a, b) => num(a[axis]) - num(b[axis]));
-  return Array.from({length: Math.min(sorted.length, most)}, (_, i) => sorted[i % 2 ? (i - 1) / 2 : sorted.length - 1 - i / 2]);
+  return Array.from(
+    {length: Math.min(sorted.length, most)},
+    (_, i) => sorted[i % 2 ? (i - 1) / 2 : sorted.length - 1 - i / 2],
+  );
 }
 
 /** @param {Study} study @param {Record<string, CsvRow[]>} data @param {string[]} axes */
 function featureMaps(study, {positions, features, topics, words}, axes) {
-  const {sentiment} = study.summary.language, titles = axes.map((axis) => axisTitle(study, axis));
+  const {sentiment} = study.summary.language,
+    titles = axes.map((axis) => axisTitle(study, axis));
   /**
    * @param {string} name
    * @param {string} title
@@ -107,66 +86,149 @@ function featureMaps(study, {positions, features, topics, words}, axes) {
    * @param {(value: number) => string} format
    */
   const grid = (name, title, what, valueOf, format) => {
-    const quotes = positions.map((row, i) => ({x: num(row[axes[0]]), y: num(row[axes[1]]), value: valueOf(features[i])}))
+    const quotes = positions
+      .map((row, i) => ({x: num(row[axes[0]]), y: num(row[axes[1]]), value: valueOf(features[i])}))
       .filter(({x, y, value}) => Number.isFinite(x + y + value));
-    if (quotes.length < 4 * leastCellQuotes) return missing(title, `Only ${plural(quotes.length, 'quote')} could be placed.`);
-    return figure({name, title, draw: (width) => drawFeatureGrid(quotes, titles, format, width),
-      note: `${what} Rows and columns hold about equal numbers of quotes; cells with under ${leastCellQuotes} are blank.`});
+    if (quotes.length < 4 * leastCellQuotes)
+      return missing(title, `Only ${plural(quotes.length, 'quote')} could be placed.`);
+    return figure({
+      name,
+      title,
+      draw: (width) => drawFeatureGrid(quotes, titles, format, width),
+      note: `${what} Axes are cut at quantiles; cells with under ${leastCellQuotes} quotes are blank.`,
+    });
   };
-  const sentimentTitle = 'Sentiment (Figure 5a)', topicTitle = 'Topics (Figure 5c)', wordTitle = 'Words and bigrams';
+  const sentimentTitle = 'Sentiment (Figure 5a)',
+    topicTitle = 'Topics (Figure 5c)',
+    wordTitle = 'Words and bigrams';
   const subjects = topics.filter((row) => row.background !== 'true' && row[axes[0]] !== '');
   return [
     columns(
-      sentiment.available ?
-        grid('sentiment_map', sentimentTitle, 'The mean for the paragraphs around quotes.', (row) => num(row.sentiment), fixed) :
-        missing(sentimentTitle, `Sentiment is missing: ${sentiment.missing}.`),
-      grid('negation_map', 'Negation (Figure 5b)', 'The share of quotes with “not” or “n’t”.',
-           (row) => Number(row.negated === 'true'), percent)),
-    subjects.length ? figure({name: 'topic_map', title: topicTitle, draw: (width) => drawTerms(study, subjects, axes, width),
-                              note: 'Each topic lies at the mean of its quotes, with 95% intervals.'}) :
-                      missing(topicTitle, 'No topic has quotes that could be placed.'),
-    subjects.length > 0 && figure({name: 'topic_ranking', title: 'Topics in order', note: 'With 95% intervals.',
-                                   draw: (width) => drawTopicRows(study, subjects, axes[0], width)}),
-    words.length ? figure({name: 'word_map', title: wordTitle, note: 'Those furthest out on the horizontal axis. The table of all terms has their intervals.',
-                           draw: (width) => drawTerms(study, outermostWords(words, axes[0], Math.round(width / 14)), axes, width)}) :
-                   missing(wordTitle, 'No word occurs in enough quotes.')];
+      sentiment.available
+        ? grid(
+            'sentiment_map',
+            sentimentTitle,
+            'The mean for the paragraphs around quotes.',
+            (row) => num(row.sentiment),
+            fixed,
+          )
+        : missing(sentimentTitle, `Sentiment is missing: ${sentiment.missing}.`),
+      grid(
+        'negation_map',
+        'Negation (Figure 5b)',
+        'The share of quotes with “not” or “n’t”.',
+        (row) => Number(row.negated === 'true'),
+        percent,
+      ),
+    ),
+    subjects.length
+      ? figure({
+          name: 'topic_map',
+          title: topicTitle,
+          draw: (width) => drawTerms(study, subjects, axes, width),
+          note: 'Each topic lies at the mean of its quotes, with 95% intervals.',
+        })
+      : missing(topicTitle, 'No topic has quotes that could be placed.'),
+    subjects.length > 0 &&
+      figure({
+        name: 'topic_ranking',
+        title: 'Topics in order',
+        note: 'With 95% intervals.',
+        draw: (width) => drawTopicRows(study, subjects, axes[0], width),
+      }),
+    words.length
+      ? figure({
+          name: 'word_map',
+          title: wordTitle,
+          note: 'Those furthest out on the horizontal axis. The table of all terms has their intervals.',
+          draw: (width) => drawTerms(study, outermostWords(words, axes[0], Math.round(width / 14)), axes, width),
+        })
+      : missing(wordTitle, 'No word occurs in enough quotes.'),
+  ];
 }
 
 /** @param {Study} study @param {Record<string, CsvRow[]>} data */
 function languageTables(study, {correlations, topics, words}) {
   /** @param {CsvRow[]} rows @returns {Column[]} */
-  const placing = (rows) => [{key: 'quotes', label: 'Quotes', digits: 0}, axisColumn(rows, 'slant'),
+  const placing = (rows) => [
+    {key: 'quotes', label: 'Quotes', digits: 0},
+    axisColumn(rows, 'slant'),
     {key: 'slant_q', label: 'False discovery rate', digits: 3},
-    ...study.axes.slice(1, 3).map(({axis}) => ({...axisColumn(rows, axis), interval: undefined}))];
+    ...study.axes.slice(1, 3).map(({axis}) => ({...axisColumn(rows, axis), interval: undefined})),
+  ];
   return [
-    byAxis(study, (axis) => table({name: `language_correlations_${axis}`, title: 'Rank correlations with the axis',
-      note: `${axisTitle(study, axis)}. Intervals are 95%, and count speeches as independent, not quotes.`,
-      rows: correlations.filter((row) => row.axis === axis), columns: [
-        {key: 'feature', label: 'Feature'}, {key: 'rho', label: 'Spearman’s ρ', digits: 2, interval: ['low', 'high']},
-        {key: 'p', label: 'p', digits: 3, show: (row) => (num(row.p) < 0.001 ? '< 0.001' : fixed(row.p, 3))},
-        {key: 'quotes', label: 'Quotes', digits: 0}, {key: 'speeches', label: 'Speeches', digits: 0}]})),
-    topics.length > 0 && folded(`All ${plural(topics.length, 'topic')}`, table({name: 'topics', title: 'Topics', rows: topics, columns: [
-      {key: 'topic', label: 'Topic', digits: 0}, ...(topics.some((row) => row.label) ? [{key: 'label', label: 'Label'}] : []),
-      {key: 'words', label: 'Words', prose: true}, ...placing(topics)]})),
-    words.length > 0 && folded(`All ${plural(words.length, 'term')}`,
-      table({name: 'words', title: 'Words and bigrams', rows: words, columns: [{key: 'term', label: 'Term'}, ...placing(words)]}))];
+    byAxis(study, (axis) =>
+      table({
+        name: `language_correlations_${axis}`,
+        title: 'Rank correlations with the axis',
+        note: `${axisTitle(study, axis)}. Intervals are 95%, and count speeches as independent, not quotes.`,
+        rows: correlations.filter((row) => row.axis === axis),
+        columns: [
+          {key: 'feature', label: 'Feature'},
+          {key: 'rho', label: 'Spearman’s ρ', digits: 2, interval: ['low', 'high']},
+          {key: 'p', label: 'p', digits: 3, show: (row) => (num(row.p) < 0.001 ? '< 0.001' : fixed(row.p, 3))},
+          {key: 'quotes', label: 'Quotes', digits: 0},
+          {key: 'speeches', label: 'Speeches', digits: 0},
+        ],
+      }),
+    ),
+    topics.length > 0 &&
+      folded(
+        `All ${plural(topics.length, 'topic')}`,
+        table({
+          name: 'topics',
+          title: 'Topics',
+          rows: topics,
+          columns: [
+            {key: 'topic', label: 'Topic', digits: 0},
+            ...(topics.some((row) => row.label) ? [{key: 'label', label: 'Label'}] : []),
+            {key: 'words', label: 'Words', prose: true},
+            ...placing(topics),
+          ],
+        }),
+      ),
+    words.length > 0 &&
+      folded(
+        `All ${plural(words.length, 'term')}`,
+        table({
+          name: 'words',
+          title: 'Words and bigrams',
+          rows: words,
+          columns: [{key: 'term', label: 'Term'}, ...placing(words)],
+        }),
+      ),
+  ];
 }
 
 /** @param {Study} study */
 async function languageSection(study) {
-  const heading = 'The language of the quotes', {language} = study.summary;
+  const heading = 'The language of the quotes',
+    {language} = study.summary;
   if (!language) return section('language', heading, missing('Sentiment, negation and topics (Figure 5)', needsTexts));
   const [positions, features, topics, words, correlations] = await Promise.all(
-    ['quote_positions', 'quote_language', 'topics', 'words', 'language_correlations'].map((name) => readCsv(`${name}.csv`)));
+    ['quote_positions', 'quote_language', 'topics', 'words', 'language_correlations'].map((name) =>
+      readCsv(`${name}.csv`),
+    ),
+  );
   for (const row of topics) row.name = row.label || row.words.split(' ').slice(0, 3).join(', ');
   for (const row of words) row.name = row.term;
   const data = {positions, features, topics, words, correlations};
-  const axes = ['slant', study.axes[1]?.axis ?? 'slant'], holder = el('div', {}, ...featureMaps(study, data, axes));
-  return section('language', heading, unsupportedCaution(study, 'patterns'),
+  const axes = ['slant', study.axes[1]?.axis ?? 'slant'],
+    holder = el('div', {}, ...featureMaps(study, data, axes));
+  return section(
+    'language',
+    heading,
+    unsupportedCaution(study, 'patterns'),
     findingList(language.findings.map((/** @type {string} */ text) => ({text}))),
-    controlBar(...['Across', 'Up'].map((label, i) => chooser(label, axisOptions(study), axes[i], (axis) => {
-      axes[i] = axis;
-      fill(holder, ...featureMaps(study, data, [...axes]));
-    }))),
-    holder, ...languageTables(study, data));
+    controlBar(
+      ...['Across', 'Up'].map((label, i) =>
+        chooser(label, axisOptions(study), axes[i], (axis) => {
+          axes[i] = axis;
+          fill(holder, ...featureMaps(study, data, [...axes]));
+        }),
+      ),
+    ),
+    holder,
+    ...languageTables(study, data),
+  );
 }

@@ -24,18 +24,32 @@
 /** @param {number} number Its place in speeches.json. @returns {Promise<Speech>} */
 async function readSpeech(number) {
   /**
-   * @type {{text: string, articles: [string, string, string, string, boolean, ...[number, number, number, string][]][]}}
+   * @type {{text: string,
+   *         articles: [string, string, string, string, boolean, ...[number, number, number, string][]][]}}
    */
   const {text, articles} = await readJson(`speech/${number}`);
-  const units = [0];  // The files count code points.
+  const units = [0]; // The files count code points.
   for (const letter of text) units.push(units[units.length - 1] + letter.length);
   const pieces = articles.flatMap(([outlet, date, title, url, republished, ...quotes]) =>
-    quotes.map(([cluster, begin, end, quote]) =>
-      ({cluster, begin: units[begin], end: units[end], quote, outlet, date, title, url, republished})));
+    quotes.map(([cluster, begin, end, quote]) => ({
+      cluster,
+      begin: units[begin],
+      end: units[end],
+      quote,
+      outlet,
+      date,
+      title,
+      url,
+      republished,
+    })),
+  );
   const passages = [...groupBy(pieces, (piece) => piece.cluster)].map(([cluster, own]) => ({
-    cluster, pieces: own, counted: own.filter((piece) => !piece.republished),
+    cluster,
+    pieces: own,
+    counted: own.filter((piece) => !piece.republished),
     begin: own.reduce((least, piece) => Math.min(least, piece.begin), Infinity),
-    end: own.reduce((most, piece) => Math.max(most, piece.end), 0)}));
+    end: own.reduce((most, piece) => Math.max(most, piece.end), 0),
+  }));
   return {text, pieces, passages: passages.sort((a, b) => a.begin - b.begin)};
 }
 
@@ -55,10 +69,17 @@ function waysToTakeSides(study) {
   if (study.supported) {
     const sizes = study.placed.map((row) => Math.abs(num(row.slant))).sort((a, b) => a - b);
     const typical = sizes[Math.floor(sizes.length * 0.6)] || 1;
-    ways.push({name: 'Slant axis', score: (outlet) => clamp(num(rowOf(outlet)?.slant) / typical, -1, 1),
-      groups: study.political ? groups(['Left on the slant axis', 'Not placed', 'Right on the slant axis']) :
-        groups(['Low on the slant axis', 'Not placed', 'High on the slant axis'], {color: colors.purple, shape: 'left'},
-               {color: colors.green, shape: 'right'})});
+    ways.push({
+      name: 'Slant axis',
+      score: (outlet) => clamp(num(rowOf(outlet)?.slant) / typical, -1, 1),
+      groups: study.political
+        ? groups(['Left on the slant axis', 'Not placed', 'Right on the slant axis'])
+        : groups(
+            ['Low on the slant axis', 'Not placed', 'High on the slant axis'],
+            {color: colors.purple, shape: 'left'},
+            {color: colors.green, shape: 'right'},
+          ),
+    });
   }
   if (labelled.has(-1) || labelled.has(1)) {
     const score = (/** @type {string} */ outlet) => {
@@ -102,7 +123,7 @@ function stretchesOf({text, pieces, passages}) {
   /** @type {{begin: number, end: number, counted: Piece[], passage?: Passage}[]} */
   const stretches = cuts.slice(1).map((end, i) => ({begin: cuts[i], end, counted: []}));
   const under = (/** @type {Piece | Passage} */ span) => stretches.slice(places.get(span.begin), places.get(span.end));
-  for (const passage of [...passages].sort((a, b) => (b.end - b.begin) - (a.end - a.begin))) {
+  for (const passage of [...passages].sort((a, b) => b.end - b.begin - (a.end - a.begin))) {
     for (const stretch of under(passage)) stretch.passage = passage;
     for (const piece of passage.counted) for (const stretch of under(piece)) stretch.counted.push(piece);
   }
@@ -115,9 +136,12 @@ function stretchesOf({text, pieces, passages}) {
  * @param {Sides} sides
  */
 function passageSummary({counted, pieces}, sides) {
-  const split = countBySide(counted, sides).flatMap((count, i) =>
-    count && sides.groups[0].label ? [`${count} ${sides.groups[i].label.toLowerCase()}`] : []).join(', ');
+  const split = countBySide(counted, sides)
+    .flatMap((count, i) => (count && sides.groups[0].label ? [`${count} ${sides.groups[i].label.toLowerCase()}`] : []))
+    .join(', ');
   const copies = pieces.length - counted.length;
-  return `${plural(counted.length, 'quote')} by ${plural(new Set(counted.map((piece) => piece.outlet)).size, 'outlet')}` +
-         `${split && ` (${split})`}${copies ? `, and ${copies} in republished articles` : ''}.`;
+  return (
+    `${plural(counted.length, 'quote')} by ${plural(new Set(counted.map((piece) => piece.outlet)).size, 'outlet')}` +
+    `${split && ` (${split})`}${copies ? `, and ${copies} in republished articles` : ''}.`
+  );
 }

@@ -10,13 +10,19 @@ function shownLabel(/** @type {string} */ leaning, category = '') {
 
 async function readStudy() {
   const summary = await readJson('summary.json');
-  const [outlets, axes, outletCounts] = await Promise.all(['positions.csv', 'axes.csv', 'outlet_counts.csv'].map(readCsv));
+  const [outlets, axes, outletCounts] = await Promise.all(
+    ['positions.csv', 'axes.csv', 'outlet_counts.csv'].map(readCsv),
+  );
   const categories = new Map(outletCounts.map((row) => [row.outlet.toLowerCase(), row.category]));
   for (const row of outlets) row.label = shownLabel(row.leaning, categories.get(row.outlet.toLowerCase()));
   const styles = new Map(leaningLegend(outlets.map((row) => row.label)).map(({label, style}) => [label, style]));
   const supported = summary.slant_supported === true;
   return {
-    summary, outlets, axes, outletCounts, supported,
+    summary,
+    outlets,
+    axes,
+    outletCounts,
+    supported,
     placed: outlets.filter((row) => row.status === 'placed'),
     byName: new Map(outlets.map((row) => [row.outlet.toLowerCase(), row])),
     /** Whether the labels bear out calling the slant axis's ends left and right. */
@@ -38,7 +44,12 @@ function axisName(axis) {
 function axisTitle(study, axis) {
   if (axis === 'slant' && !study.supported) return 'Slant axis (not supported by the data)';
   const {r_date: date, r_volume: volume} = study.axes.find((row) => row.axis === axis) ?? {};
-  const follows = [[date, 'date'], [volume, 'volume']].filter(([r]) => Math.abs(num(r)) >= 0.5).map(([, what]) => what);
+  const follows = [
+    [date, 'date'],
+    [volume, 'volume'],
+  ]
+    .filter(([r]) => Math.abs(num(r)) >= 0.5)
+    .map(([, what]) => what);
   const name = axis === 'slant' && study.political ? 'Slant axis, left to right' : axisName(axis);
   return follows.length ? `${name} (follows ${follows.join(' and ')})` : name;
 }
@@ -60,8 +71,12 @@ function intervalOn(row, axis) {
  * @returns {Column}
  */
 function axisColumn(rows, axis) {
-  return {key: axis, label: axisName(axis), digits: digitsFor(rows.map((row) => num(row[axis]))),
-          interval: [`${axis}_low`, `${axis}_high`]};
+  return {
+    key: axis,
+    label: axisName(axis),
+    digits: digitsFor(rows.map((row) => num(row[axis]))),
+    interval: [`${axis}_low`, `${axis}_high`],
+  };
 }
 
 /**
@@ -70,7 +85,8 @@ function axisColumn(rows, axis) {
  * @param {string} axis
  */
 function positionText(row, axis) {
-  const [low, high] = intervalOn(row, axis), digits = digitsFor([num(row[axis]), low, high]);
+  const [low, high] = intervalOn(row, axis),
+    digits = digitsFor([num(row[axis]), low, high]);
   return `${axisName(axis)} ${fixed(row[axis], digits)} ${intervalText(low, high, digits)}`.trim();
 }
 
@@ -81,7 +97,9 @@ function leaningColumn(study) {
 
 /** @param {Study} study */
 function unsupportedCaution(study, what = 'positions') {
-  return !study.supported && caution(`The slant axis is not supported by these data. Do not read these ${what} as slant.`);
+  return (
+    !study.supported && caution(`The slant axis is not supported by these data. Do not read these ${what} as slant.`)
+  );
 }
 
 /**
@@ -95,10 +113,12 @@ function byAxis(study, draw) {
     fill(holder, draw(axis));
     holder.querySelector('.note')?.after(choice);
   };
-  const choice = controlBar(chooser('Axis', axisOptions(study), 'slant', (axis) => {
-    show(axis);
-    choice.querySelector('select')?.focus();
-  }));
+  const choice = controlBar(
+    chooser('Axis', axisOptions(study), 'slant', (axis) => {
+      show(axis);
+      choice.querySelector('select')?.focus();
+    }),
+  );
   show('slant');
   return holder;
 }
