@@ -75,6 +75,7 @@ void run_action(const Command::Action& action, const CommonOptions& common) {
 CLI::App& find_group(CLI::App& root, const std::string& name) {
   static const std::map<std::string, std::string> descriptions{
       {"quotes", "Place outlets by the quotes they pick"},
+      {"referee", "Have people check the matched quotes"},
       {"text", "Turn articles into vectors"},
       {"images", "Learn leaning from the pictures that outlets run"},
       {"sample", "Generate inputs with a planted truth"}};

@@ -12,6 +12,7 @@ void add_sample_images(CommandLine& line);
 void add_quotes_match(CommandLine& line);
 void add_quotes_model(CommandLine& line);
 void add_quotes_run(CommandLine& line);
+void add_referee(CommandLine& line);
 void add_sample_quotes(CommandLine& line);
 void add_report(CommandLine& line);
 void add_text(CommandLine& line);

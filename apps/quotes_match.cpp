@@ -7,7 +7,7 @@
 
 namespace slant::app {
 
-void bind_match_options(Command& command, run::QuotesMatchSettings& settings) {
+void bind_match_rules(Command& command, run::QuotesMatchSettings& settings) {
   quotes::MatchOptions& matching = settings.matching;
   quotes::AlignmentOptions& alignment = matching.alignment;
   command.option("--speeches", settings.speeches, "Transcripts: id, date, text; optionally title, speaker").required();
@@ -31,7 +31,12 @@ void bind_match_options(Command& command, run::QuotesMatchSettings& settings) {
   command.option("--copy-containment", matching.republished.min_containment,
                  "The least share of a trimmed copy that is in its original; above 1 turns this test off");
   command.flag("--keep-republished", matching.republished.enabled, "Let republished articles make edges", false);
-  command.option("--near-misses", matching.near_misses, "Write a random sample of this many narrowly refused quotes");
+}
+
+void bind_match_options(Command& command, run::QuotesMatchSettings& settings) {
+  bind_match_rules(command, settings);
+  command.option("--near-misses", settings.matching.near_misses,
+                 "Write a random sample of this many narrowly refused quotes");
 }
 
 void print_match_summary(const run::QuotesMatchSettings& settings, const run::QuotesMatchResult& result) {

@@ -28,10 +28,9 @@ void add_model_options(Command& command, std::optional<std::filesystem::path>& o
   command.option("--max-rank", model.prediction.max_rank, "Highest rank of the completed matrix");
 }
 
-void print_findings(const run::QuotesModel& model, const run::Output& output,
-                    const std::vector<std::string>& more = {}) {
-  for (const std::string& sentence : model.findings) std::cout << sentence << '\n';
-  for (const std::string& sentence : more) std::cout << printable(sentence) << '\n';
+void print_findings(std::initializer_list<std::vector<std::string>> lists, const run::Output& output) {
+  for (const std::vector<std::string>& findings : lists)
+    for (const std::string& sentence : findings) std::cout << printable(sentence) << '\n';
   std::cout << "Results are in " << printable(output.folder().string()) << '\n';
 }
 
@@ -48,7 +47,7 @@ void add_quotes_model(CommandLine& line) {
     run::Output output(context, settings.out, "quotes model");
     const run::QuotesModel model = run::quotes_model(context, settings.files, settings.model, output);
     output.finish();
-    print_findings(model, output);
+    print_findings({model.findings}, output);
     write_report(context, output);
   });
 }
@@ -61,6 +60,7 @@ void add_quotes_run(CommandLine& line) {
   auto& settings = command.settings<Settings>();
   bind_match_options(command, settings.match);
   command.out(settings.out);
+  command.flag("--sweep", settings.sweep, "Match again under other rules, and show how far the outlets move");
   add_model_options(command, settings.outlets, settings.model);
   bind_language_options(command, settings.language);
   command.action([&settings](const run::Context& context) {
@@ -71,7 +71,7 @@ void add_quotes_run(CommandLine& line) {
     const run::QuotesRunResult result = run::quotes_run(context, settings, output);
     output.finish();
     print_match_summary(settings.match, result.match);
-    print_findings(result.model, output, result.language.findings);
+    print_findings({result.model.findings, result.language.findings, result.sweep.findings}, output);
     write_report(context, output);
   });
 }

@@ -1,5 +1,7 @@
 #include "slant/run/output.hpp"
 
+#include "slant/io/folder.hpp"
+
 #include "support/catch.hpp"
 #include "support/tables.hpp"
 
@@ -72,4 +74,106 @@ TEST_CASE("a folder that cannot be made fails before any work") {
   const test::TempFolder folder;
   CHECK_THROWS_AS(run::Output({}, folder.write("file", ""), "test"), io::IoError);
   CHECK_THROWS_AS(run::Output({}, "", "test"), InvalidArgument);
+}
+
+namespace {
+
+struct FakeRun {
+  std::string command;
+  std::vector<std::string> files;
+  std::string chain{};
+  std::vector<std::string> inputs{};
+  bool fails = false;
+
+  /// Returns its warnings.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): they are seldom needed
+  std::string into(const test::TempFolder& folder) const {
+    std::string warnings;
+    run::Output output({.warning = [&](std::string_view text) { warnings += text; }}, folder.path(), command);
+    output.join_chain(chain);
+    for (const std::string& name : inputs) output.add_input("input", folder / name);
+    for (const std::string& name : files) output.write(name, [&](std::ostream& stream) { stream << command; });
+    if (!fails) output.finish();
+    return warnings;
+  }
+};
+
+/// The visible files other than the summary.
+std::string files_in(const test::TempFolder& folder) {
+  std::string names;
+  for (const std::filesystem::path& file : io::files_below(folder.path()))
+    if (file.filename() != "summary.json") names += file.lexically_relative(folder.path()).string() + ' ';
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE("a rerun deletes what its command left, and nothing of the user's or of another command") {
+  const test::TempFolder folder;
+  FakeRun{"other", {"model"}}.into(folder);
+  FakeRun{"match", {"early", "a", "sub/optional", "edited", "read", "linked"}}.into(folder);
+  folder.write("mine", "match");
+  folder.write("edited", "MATCH");
+  std::filesystem::remove(folder / "linked");
+  create_symlink(folder / "mine", folder / "linked");
+
+  const std::string warnings = FakeRun{.command = "match", .files = {"a"}, .inputs = {"read"}}.into(folder);
+  CHECK(files_in(folder) == "a edited linked mine model read ");
+  CHECK_THAT(warnings, ContainsSubstring("edited is from an earlier run"));
+}
+
+TEST_CASE("a stage keeps the files before it in its chain, and deletes those after") {
+  const test::TempFolder folder;
+  FakeRun{"run", {"edges", "misses", "map", "sweep"}, "quotes"}.into(folder);
+  FakeRun{"images", {"weights"}}.into(folder);
+  FakeRun{"model", {"map"}, "quotes", {"edges"}}.into(folder);
+  CHECK(files_in(folder) == "edges map misses weights ");
+  FakeRun{"match", {"edges"}, "quotes"}.into(folder);
+  CHECK(files_in(folder) == "edges weights ");
+  FakeRun{"model", {"map"}, "quotes", {"edges"}}.into(folder);
+  CHECK(files_in(folder) == "edges map weights ");
+}
+
+TEST_CASE("a failed run deletes nothing, and the next run clears what it left") {
+  const test::TempFolder folder;
+  FakeRun{"match", {"a", "b"}}.into(folder);
+  FakeRun{.command = "match", .files = {"a", "c"}, .fails = true}.into(folder);
+  folder.write("mine", "never replaced");
+  static_cast<void>(run::Output({}, folder.path(), "match").open("mine"));
+  CHECK(files_in(folder) == "a b c mine ");
+  FakeRun{"match", {"a"}}.into(folder);
+  CHECK(files_in(folder) == "a mine ");
+}
+
+TEST_CASE("a ledger that is damaged, or names files outside its folder, deletes nothing") {
+  const test::TempFolder folder;
+  const std::filesystem::path outside = folder.write("outside", "abc");
+  folder.write("out/inside", "abc");
+  create_directory_symlink(folder.path(), folder / "out/link");
+  const auto run_after = [&](const std::string& name, int version, std::size_t length = std::string::npos) {
+    const io::Json file{{"name", name}, {"command", "c"}, {"chain", ""}, {"sha256", io::file_sha256(outside)}};
+    const io::Json ledger{{"format_version", version}, {"files", io::Json::array({file})}};
+    folder.write("out/.slant-files.json", ledger.dump().substr(0, length));
+    run::Output({}, folder / "out", "c").finish();
+  };
+  for (const std::string name : {"../outside", "link/outside", outside.c_str()}) run_after(name, 1);
+  run_after("inside", 2);
+  run_after("inside", 1, 40);
+  CHECK(exists(outside));
+  CHECK(exists(folder / "out/inside"));
+  run_after("inside", 1);
+  CHECK_FALSE(exists(folder / "out/inside"));
+}
+
+TEST_CASE("files that are handed over are neither replaced nor deleted") {
+  const test::TempFolder folder;
+  run::Output first({}, folder.path(), "sample");
+  first.hand_over({{"sheet", "blank"}});
+  first.finish();
+  run::Output second({}, folder.path(), "sample");
+  CHECK_THROWS_WITH(second.hand_over({{"key", "new"}, {"sheet", "other"}}), ContainsSubstring("someone's work"));
+  CHECK_NOTHROW(second.hand_over({{"sheet", "blank"}}));
+  second.finish();
+  FakeRun{"sample", {}}.into(folder);
+  CHECK(files_in(folder) == "sheet ");
 }

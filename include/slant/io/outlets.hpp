@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -44,6 +45,10 @@ class OutletTable {
 
   [[nodiscard]] const std::vector<Outlet>& outlets() const { return outlets_; }
 
+  [[nodiscard]] bool has_categories() const {
+    return std::ranges::any_of(outlets_, [](const Outlet& outlet) { return !outlet.category.empty(); });
+  }
+
   [[nodiscard]] const Outlet* find(std::string_view name) const {
     const auto found = positions_.find(text::case_folded(name));
     return found == positions_.end() ? nullptr : &outlets_[found->second];
@@ -64,9 +69,12 @@ class OutletTable {
 [[nodiscard]] inline OutletTable read_outlets(const std::filesystem::path& path, SkipCallback on_skip = {}) {
   RecordReader reader(path, {.required = {"outlet"}, .optional = {"leaning", "category", "url"}}, std::move(on_skip));
   OutletTable table;
+  std::map<std::string, std::string> spellings;  // A category is the same in any case.
   while (reader.next()) {
+    const std::string_view category = reader.key("category");
     const Outlet outlet{std::string(reader.field("outlet")), canonical_label(reader.field("leaning")),
-                        std::string(reader.field("category")), std::string(reader.field("url"))};
+                        spellings.try_emplace(text::case_folded(category), category).first->second,
+                        std::string(reader.field("url"))};
     if (table.add(outlet)) continue;
     require<DataError>(table.leaning(outlet.name) == outlet.leaning, reader.file(), ", record ", reader.number(), ": '",
                        outlet.name, "' is listed as both '", table.leaning(outlet.name), "' and '", outlet.leaning,

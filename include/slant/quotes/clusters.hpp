@@ -19,16 +19,15 @@ namespace slant::quotes {
   const auto length = [](const Match& match) { return match.end_word - match.first_word; };
   std::vector<Match*> leading;
   std::vector<std::pair<Match*, const Match*>> following;
-  for (auto begin = matches.begin(), end = begin; begin != matches.end(); begin = end) {
-    while (end != matches.end() && end->article == begin->article && end->quote == begin->quote) ++end;
-    const Match& longest = *std::ranges::max_element(begin, end, {}, length);
-    for (Match& piece : std::span(begin, end)) {
+  for_each_quote(matches, [&](std::span<Match> pieces) {
+    const Match& longest = *std::ranges::max_element(pieces, {}, length);
+    for (Match& piece : pieces) {
       if (&piece == &longest || length(piece) >= overlap)
         leading.push_back(&piece);
       else
         following.emplace_back(&piece, &longest);
     }
-  }
+  });
   std::ranges::sort(leading, {},
                     [](const Match* match) { return std::tuple(match->speech, match->first_word, ~match->end_word); });
   std::vector<Cluster> clusters;

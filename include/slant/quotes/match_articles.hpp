@@ -136,8 +136,10 @@ class ArticleStream {
     ++result_.articles_read;
     result_.articles_filtered += searched.filtered ? 1 : 0;
     for (std::size_t i = 0; i < found.outcomes.size(); ++i) result_.outcomes[i] += found.outcomes[i];
-    for (auto& [outcome, match] : found.near_misses)
+    for (auto& [outcome, match] : found.near_misses) {
+      ++result_.near_miss_counts[static_cast<std::size_t>(outcome)];
       result_.near_misses.push_back({article, std::move(match), outcome, random_.bits()});
+    }
     if (result_.near_misses.size() / 2 > options_.near_misses) trim_near_misses();
     if (found.matches.empty()) return;
     for (Match& match : found.matches) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,15 @@ struct Match {
   /// The paper's score: 0 if verbatim, less 1 for each edit per word.
   [[nodiscard]] double score() const { return 0.0 - static_cast<double>(edits) / static_cast<double>(words); }
 };
+
+/// Calls `visit` with the pieces of each quote, which must be next to each other.
+template <class Matches, class Visit>
+void for_each_quote(Matches& matches, const Visit& visit) {
+  for (auto begin = matches.begin(), end = begin; begin != matches.end(); begin = end) {
+    while (end != matches.end() && end->article == begin->article && end->quote == begin->quote) ++end;
+    visit(std::span(begin, end));
+  }
+}
 
 /// An article with at least one match.
 struct QuotingArticle : ArticleHeader {
@@ -80,6 +90,8 @@ struct Matching {
   /// Articles with matches that were left out because an earlier one has their id.
   std::vector<ArticleHeader> repeated_ids;
   std::array<std::size_t, outcome_names.size()> outcomes{};  ///< Quotes, by `Outcome`.
+  /// All the near misses that the sample was drawn from, by `Outcome`.
+  std::array<std::size_t, outcome_names.size()> near_miss_counts{};
   std::size_t articles_read = 0;
   std::size_t articles_filtered = 0;  ///< Not searched, for lack of a mention.
   bool mentions_known = false;        ///< False if there was no word to look for.

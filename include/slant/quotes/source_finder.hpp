@@ -17,6 +17,8 @@
 
 namespace slant::quotes {
 
+inline constexpr std::size_t max_window_days = 1'000'000;
+
 struct AlignmentOptions {
   std::size_t min_words = 6;        ///< The paper's l.
   std::size_t window_days = 7;      ///< The paper's t.
@@ -33,7 +35,7 @@ struct AlignmentOptions {
 
   void validate() const {
     require(min_words >= 1, "the least number of words in a quote must be 1 or more");
-    require(window_days <= 1'000'000, "the window can be at most 1,000,000 days");
+    require(window_days <= max_window_days, "the window can be at most 1,000,000 days");
     require(max_edits_per_word >= 0 && max_edits_per_word < 1, "the edits per word must be at least 0 and below 1");
     require(min_bits >= 0 && bits_per_edit >= 0 && near_miss_margin >= 0, "bits and margins cannot be negative");
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <filesystem>
@@ -11,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include <sys/stat.h>
+
 #include "slant/core/version.hpp"
 #include "slant/io/atomic_file.hpp"
 #include "slant/io/csv_writer.hpp"
@@ -18,6 +21,7 @@
 #include "slant/io/json.hpp"
 #include "slant/io/skip.hpp"
 #include "slant/run/context.hpp"
+#include "slant/run/file_ledger.hpp"
 
 namespace slant::run {
 
@@ -62,11 +66,19 @@ class Output {
   ~Output() {
     try {
       if (skipped_ > 0) close_skipped();
+      if (opened_.empty()) return;
+      FileLedger ledger(folder_);
+      ledger.note(written_files());
+      ledger.save();
     } catch (...) {  // NOLINT(bugprone-empty-catch): the run's own failure is the one to report
     }
   }
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+
+  /// Commands of one chain build on each other's files. When this run replaces one of them, those that the chain wrote
+  /// after it are out of date, and `finish` deletes them.
+  void join_chain(std::string chain) { chain_ = std::move(chain); }
 
   /// Lists a file under `inputs` with its digest, taken in the background, and guards it against being overwritten.
   /// Call it before anything is written.
@@ -93,6 +105,7 @@ class Output {
     const std::filesystem::path target = path(name);
     io::create_folder(target.parent_path());
     remove(summary_name);  // An earlier run's summary must not vouch for this run's files.
+    if (std::ranges::find(opened_, name, &Opened::name) == opened_.end()) opened_.push_back({name, inode(target)});
     return io::AtomicFile(target);
   }
 
@@ -100,6 +113,21 @@ class Output {
     io::AtomicFile file = open(name);
     writer(file.stream());
     file.commit();
+  }
+
+  /// Writes files that people will work on or depend on. No run deletes them, and if any is there already with other
+  /// content, this throws and writes none.
+  void hand_over(const std::vector<std::pair<std::filesystem::path, std::string>>& names_and_contents) {
+    for (const auto& [name, content] : names_and_contents) {
+      io::Digest digest;
+      digest.add(content);
+      require(!std::filesystem::exists(path(name)) || io::file_sha256(path(name)) == digest.finish(),
+              path(name).string(), " exists and may hold someone's work; choose another output folder");
+    }
+    for (const auto& file : names_and_contents) {
+      write(file.first, [&](std::ostream& stream) { stream << file.second; });
+      std::erase_if(opened_, [&](const Opened& opened) { return opened.name == file.first; });
+    }
   }
 
   /// The objects `options` and `counts` of the summary.
@@ -132,9 +160,11 @@ class Output {
   }
   [[nodiscard]] std::size_t skipped() const { return skipped_; }
 
-  /// Writes `skipped.csv` and then `summary.json`, whose presence marks a whole run.
+  /// Writes `skipped.csv`, deletes the files of earlier runs that this one supersedes (see `FileLedger`), and then
+  /// writes `summary.json`, whose presence marks a whole run.
   void finish() {
     close_skipped();
+    remove_superseded();
     counts_["skipped_records"] = skipped_;
     Json summary = Json::object();
     summary["format_version"] = summary_format;
@@ -146,7 +176,7 @@ class Output {
     summary.update(figures_);
     for (const Stage& stage : stages_) summary["seconds"][stage.name] = seconds(stage.time);
     summary["seconds"]["total"] = seconds(Clock::now() - start_);
-    write(summary_name, [&](std::ostream& stream) { stream << io::json_text(summary, 2) << '\n'; });
+    io::write_file(path(summary_name), [&](std::ostream& stream) { stream << io::json_text(summary, 2) << '\n'; });
   }
 
  private:
@@ -156,6 +186,10 @@ class Output {
     std::filesystem::path path;
     std::size_t bytes = 0;
     std::shared_future<std::string> sha256{};
+  };
+  struct Opened {
+    std::filesystem::path name;
+    ino_t inode_before = 0;
   };
   struct Stage {
     std::string name;
@@ -175,6 +209,31 @@ class Output {
 
   void remove(std::string_view name) const {
     if (::unlink((folder_ / name).c_str()) != 0 && errno != ENOENT) io::fail_with_errno("replace", folder_ / name);
+  }
+
+  static ino_t inode(const std::filesystem::path& file) {
+    struct stat status{};
+    return ::lstat(file.c_str(), &status) == 0 ? status.st_ino : 0;
+  }
+
+  /// A file that was opened but never committed leaves what was there before, which may be the user's.
+  [[nodiscard]] std::vector<FileLedger::Entry> written_files() const {
+    std::vector<FileLedger::Entry> files;
+    for (const auto& [name, inode_before] : opened_)
+      if (const ino_t now = inode(folder_ / name); now != 0 && now != inode_before)
+        files.push_back({name.lexically_normal(), command_, chain_, io::file_sha256(folder_ / name)});
+    return files;
+  }
+
+  void remove_superseded() {
+    std::vector<std::filesystem::path> inputs(inputs_.size());
+    std::ranges::transform(inputs_, inputs.begin(), &Input::path);
+    FileLedger ledger(folder_);
+    for (const std::string& name : ledger.supersede(command_, chain_, written_files(), inputs))
+      if (warning_)
+        warning_((folder_ / name).string() + " is from an earlier run, but was edited, so it is left alone");
+    ledger.save();
+    opened_.clear();
   }
 
   void close_skipped() {
@@ -207,9 +266,10 @@ class Output {
 
   WarningCallback warning_;
   std::filesystem::path folder_;
-  std::string command_;
+  std::string command_, chain_;
   Clock::time_point start_ = Clock::now();
   std::vector<Input> inputs_;
+  std::vector<Opened> opened_;
   std::vector<Stage> stages_;
   Json options_ = Json::object(), counts_ = Json::object(), figures_ = Json::object();
   std::mutex skip_mutex_;

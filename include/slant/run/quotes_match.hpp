@@ -37,10 +37,10 @@ namespace detail {
 /// A reader of dated records that can say why none was usable.
 class DatedRecords {
  public:
-  DatedRecords(const std::filesystem::path& path, io::RecordOptions options, Output& output)
+  DatedRecords(const std::filesystem::path& path, io::RecordOptions options, io::SkipCallback on_skip)
       : reader_(path, std::move(options),
-                [this, &output](std::string_view file, std::size_t record, std::string_view why) {
-                  output.skip(file, record, why);
+                [this, on_skip = std::move(on_skip)](std::string_view file, std::size_t record, std::string_view why) {
+                  on_skip(file, record, why);
                   if (reasons_.size() < 10 || reasons_.contains(kind(why))) ++reasons_[kind(why)];
                 }) {}
 
@@ -74,7 +74,7 @@ class DatedRecords {
 
 [[nodiscard]] inline std::vector<quotes::Speech> read_speeches(const Context& context,
                                                                const std::filesystem::path& path, Output& output) {
-  DatedRecords records(path, {.required = {"id", "date", "text"}, .optional = {"title", "speaker"}}, output);
+  DatedRecords records(path, {.required = {"id", "date", "text"}, .optional = {"title", "speaker"}}, output.on_skip());
   io::RecordReader& reader = records.reader();
   std::vector<quotes::Speech> speeches;
   std::unordered_set<std::string> ids;
@@ -91,13 +91,14 @@ class DatedRecords {
 }
 
 [[nodiscard]] inline quotes::Matching match_file(const Context& context, const quotes::SpeechCorpus& corpus,
-                                                 const QuotesMatchSettings& settings, Output& output) {
+                                                 const QuotesMatchSettings& settings, const io::SkipCallback& on_skip,
+                                                 std::string_view stage = "Matching quotes") {
   DatedRecords records(settings.articles, {.required = {"id", "outlet", "date", "text"}, .optional = {"title", "url"}},
-                       output);
+                       on_skip);
   const io::RecordReader& reader = records.reader();
   const quotes::ArticleSource source = [&](quotes::Article& article) {
     const std::optional<text::Date> date = records.next();
-    report(context.progress, reader.progress("Matching quotes"));
+    report(context.progress, reader.progress(stage));
     if (!date) return false;
     article.id = reader.field("id");
     article.outlet = reader.field("outlet");
@@ -110,7 +111,7 @@ class DatedRecords {
   };
   quotes::Matching matching = quotes::match_articles(context.cpu, corpus, source, settings.matching, context.seed);
   for (const quotes::ArticleHeader& article : matching.repeated_ids)
-    output.skip(reader.file(), article.record, message("an earlier article has the id '", article.id, "'"));
+    on_skip(reader.file(), article.record, message("an earlier article has the id '", article.id, "'"));
   records.require_some(matching.articles_read, "article");
   require<DataError>(matching.articles_filtered < matching.articles_read, "--mention removed all ",
                      matching.articles_read, " articles of ", reader.file());
@@ -171,10 +172,9 @@ inline void note_match_counts(const QuotesMatchResult& result, Json& counts) {
   return text;
 }
 
-/// Matches the articles' quotes to the speeches, and writes matches.csv, clusters.csv, edges.csv, speakers.csv,
-/// merged_speeches.csv and, on request, near_misses.csv. Finding no match is a warning; having no usable input is a
-/// `DataError`.
-[[nodiscard]] inline QuotesMatchResult match_quotes(const Context& context, const QuotesMatchSettings& settings,
+/// Matches the articles' quotes to the speeches, and adds to the summary but writes no table. Finding no match is a
+/// warning; having no usable input is a `DataError`.
+[[nodiscard]] inline QuotesMatchResult find_matches(const Context& context, const QuotesMatchSettings& settings,
                                                     Output& output) {
   settings.matching.validate();
   output.add_input("speeches", settings.speeches);
@@ -190,10 +190,21 @@ inline void note_match_counts(const QuotesMatchResult& result, Json& counts) {
                      " has no words of the studied speaker; name the speaker with --speaker, or use --all-speakers");
 
   auto searching = output.time("matching");
-  result.matching = detail::match_file(context, corpus, settings, output);
+  result.matching = detail::match_file(context, corpus, settings, output.on_skip());
   searching.stop();
   if (matching.matches.empty()) context.warn("no quote matched a speech. " + describe_filters(matching));
+  detail::note_match_counts(result, output.counts());
+  output.figures()["speaker"] = corpus.speakers().name;
+  return result;
+}
 
+/// `find_matches`, and then matches.csv, clusters.csv, edges.csv, speakers.csv, merged_speeches.csv and, on request,
+/// near_misses.csv.
+[[nodiscard]] inline QuotesMatchResult match_quotes(const Context& context, const QuotesMatchSettings& settings,
+                                                    Output& output) {
+  QuotesMatchResult result = find_matches(context, settings, output);
+  const auto& [corpus, matching] = result;
+  output.join_chain("quotes");
   const auto writing = output.time("writing");
   output.write("matches.csv", [&](std::ostream& to) { match_files::write_matches(context.cpu, to, corpus, matching); });
   output.write("clusters.csv",
@@ -203,8 +214,6 @@ inline void note_match_counts(const QuotesMatchResult& result, Json& counts) {
   output.write("merged_speeches.csv", [&](std::ostream& to) { match_files::write_merged(to, corpus); });
   if (settings.matching.near_misses > 0)
     output.write("near_misses.csv", [&](std::ostream& to) { match_files::write_near_misses(to, corpus, matching); });
-  detail::note_match_counts(result, output.counts());
-  output.figures()["speaker"] = corpus.speakers().name;
   return result;
 }
 

@@ -206,6 +206,7 @@ inline void check_model_paths(const Output& output) {
 
 /// A table with nothing to say has its header alone, so that an earlier run's cannot linger.
 inline void write_model_files(const QuotesModel& model, Output& output) {
+  output.join_chain("quotes");
   for (const detail::ModelTable& table : detail::model_tables) {
     output.write(table.name, [&](std::ostream& stream) {
       io::CsvWriter csv(stream);

@@ -9,10 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "slant/run/quotes_counts.hpp"
 #include "slant/run/quotes_language.hpp"
 #include "slant/run/quotes_match.hpp"
 #include "slant/run/quotes_model.hpp"
 #include "slant/run/quotes_sources.hpp"
+#include "slant/run/quotes_sweep.hpp"
 
 namespace slant::run {
 
@@ -21,6 +23,7 @@ struct QuotesRunSettings {
   std::optional<std::filesystem::path> outlets{};
   quotes::ModelOptions model{};
   LanguageSettings language{};
+  bool sweep = false;
 };
 
 struct QuotesRunResult {
@@ -28,20 +31,10 @@ struct QuotesRunResult {
   QuotesModel model;
   /// For each cluster of `model.graph`, its place in `match.matching.clusters`. One that only copies quote has none.
   std::vector<std::size_t> matched_cluster;
+  QuotesCounts counts;
+  QuotesSweep sweep;
   QuotesLanguage language;
 };
-
-/// The graph that reading `edges.csv` would give.
-[[nodiscard]] inline quotes::QuoteGraph graph_of(const QuotesMatchResult& match) {
-  const auto& [corpus, matching] = match;
-  quotes::GraphBuilder builder;
-  for (const quotes::Citation& edge : matching.edges) {
-    const quotes::QuotingArticle& article = matching.articles[edge.article];
-    builder.add(article.outlet, std::to_string(edge.cluster + 1),
-                corpus.speeches()[matching.clusters[edge.cluster].speech].id, article.date.day());
-  }
-  return std::move(builder).build();
-}
 
 /// Throws `DataError` if no quote matches.
 inline QuotesRunResult quotes_run(const Context& context, const QuotesRunSettings& settings, Output& output) {
@@ -50,12 +43,14 @@ inline QuotesRunResult quotes_run(const Context& context, const QuotesRunSetting
   output.add_input("articles", settings.match.articles);
   const io::OutletTable table = read_outlets(settings.outlets, output);
   check_model_paths(output);
+  for (const std::string_view name : counts_files) static_cast<void>(output.path(name));
+  if (settings.sweep) check_sweep(settings.match, output);
   const LanguageInputs language_inputs = read_language_inputs(settings.language, output);
 
   QuotesMatchResult match = match_quotes(context, settings.match, output);
   require<DataError>(!match.matching.edges.empty(), "there is nothing to model. ", describe_filters(match.matching));
   write_sources(match.corpus, match.matching, output);
-  quotes::QuoteGraph graph = graph_of(match);
+  quotes::QuoteGraph graph = quotes::graph_of(match.corpus, match.matching);
   std::vector<std::size_t> matched_cluster;
   std::vector<std::string> passages;
   std::vector<quotes::SpeechSpan> places;
@@ -65,8 +60,12 @@ inline QuotesRunResult quotes_run(const Context& context, const QuotesRunSetting
     places.push_back({cluster.speech, cluster.passage});
   }
   QuotesModel model = quotes_model(context, std::move(graph), table, settings.model, output, std::move(passages));
+  QuotesCounts counts = quotes_counts(match, table, output);
+  QuotesSweep sweep =
+      settings.sweep ? quotes_sweep(context, settings.match, match, model, output) : offer_sweep(output);
   QuotesLanguage language = quotes_language(context, match.corpus.speeches(), places, model, language_inputs, output);
-  return {std::move(match), std::move(model), std::move(matched_cluster), std::move(language)};
+  return {std::move(match),  std::move(model), std::move(matched_cluster),
+          std::move(counts), std::move(sweep), std::move(language)};
 }
 
 }  // namespace slant::run
