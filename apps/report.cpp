@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "slant/io/atomic_file.hpp"
+#include "slant/run/file_ledger.hpp"
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -34,6 +35,9 @@ void write_page(const run::Context& context, const std::filesystem::path& folder
                      "', which has no report");
   kind->add_data(page);
   io::write_file(path, [&](std::ostream& stream) { page.write(stream, kind->page); });
+  run::FileLedger ledger(folder);
+  ledger.note_derived(report_name, command);
+  ledger.save();
   std::cout << "The report is " << printable(path.string()) << '\n';
 }
 

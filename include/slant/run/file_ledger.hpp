@@ -75,6 +75,13 @@ class FileLedger {
     return changed;
   }
 
+  /// Adds a file that was made from a finished run's, such as its report, so that it goes when they do.
+  void note_derived(const std::string& name, const std::string& command) {
+    std::erase_if(entries_, [&](const Entry& entry) { return entry.name == name; });
+    const auto source = std::ranges::find(entries_, command, &Entry::command);
+    entries_.push_back({name, command, source == entries_.end() ? "" : source->chain, io::file_sha256(folder_ / name)});
+  }
+
   void save() const {
     if (entries_.empty() && !std::filesystem::exists(folder_ / file_name)) return;
     io::Json files = io::Json::array();
