@@ -81,7 +81,7 @@ TEST_CASE("quotes run finds the sample's planted language, and takes the user's 
     scores += row.at("paragraph") + (facts.at("negative") == "true" ? ";-0,5\n" : ";0,5\n");
   }
   const auto fitted = [&](const std::string& planted) {
-    return std::ranges::max(votes.at(planted), {}, [](const auto& entry) { return entry.second; }).first;
+    return std::ranges::max_element(votes.at(planted), {}, [](const auto& entry) { return entry.second; })->first;
   };
   const test::Row &climate = topics.rows.at(std::stoul(fitted("the climate")) - 1),
                   &defence = topics.rows.at(std::stoul(fitted("defence")) - 1);

@@ -103,3 +103,20 @@ TEST_CASE("sets of quotes are projected by the paper's formula, and by the mean 
   CHECK(rho[0].items == 3);
   CHECK(rho[0].value.value_or(0) == Approx(-1));
 }
+
+TEST_CASE("sets drawn by chance do not stand out, although most quotes lie together and a few far off") {
+  Random random(3);
+  quotes::OutletMap map;
+  map.axes = {{.name = "slant"}};
+  std::vector<std::size_t> speech_of;
+  std::vector<std::vector<std::size_t>> sets(201);
+  for (std::size_t quote = 0; quote < 8000; ++quote) {
+    const std::size_t set = random.below(sets.size());
+    map.axes[0].quotes.emplace_back((random.uniform() < 0.05 ? -4 : 0.5) + random.normal() / 10 + (set == 0 ? 2 : 0));
+    speech_of.push_back(quote / 8);
+    sets[set].push_back(quote);
+  }
+  const std::vector<quotes::Placement> placed = quotes::Projector(map, speech_of).place(sets);
+  CHECK(placed[0].stands_out());
+  CHECK(std::ranges::count_if(placed, &quotes::Placement::stands_out) == 1);
+}

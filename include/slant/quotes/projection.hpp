@@ -2,6 +2,7 @@
 
 // Features of quotes on the axes of the outlet map (QUOTUS 4.3). Errors take speeches, not quotes, as independent.
 
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -12,6 +13,7 @@
 #include "slant/quotes/axis.hpp"
 #include "slant/quotes/model.hpp"
 #include "slant/stats/grouped.hpp"
+#include "slant/stats/moments.hpp"
 
 namespace slant::quotes {
 
@@ -33,12 +35,11 @@ class Projector {
     require(!map.axes.empty() && map.singular_values.size() + 1 >= map.axes.size(), "the map lacks its axes");
     for (const Axis& axis : map.axes) {
       require(axis.quotes.size() == speech_of_.size(), "each of the map's quotes needs a speech");
-      double sum = 0, count = 0;
-      for (const std::optional<double> position : axis.quotes) {
-        sum += position.value_or(0);
-        count += position ? 1 : 0;
-      }
-      centres_.push_back(count > 0 ? sum / count : 0);
+      std::vector<double> all;
+      for (const std::optional<double> position : axis.quotes)
+        if (position) all.push_back(*position);
+      centres_.push_back(all.empty() ? 0 : stats::mean(all));
+      spreads_.push_back(all.size() < 2 ? 0 : std::sqrt(stats::covariance(all, all)));
     }
   }
 
@@ -92,12 +93,12 @@ class Projector {
       positions.push_back(*position * scale);
       speeches.push_back(speech_of_[quote]);
     }
-    return stats::grouped_mean(positions, speeches, centres_[axis] * scale);
+    return stats::grouped_mean(positions, speeches, centres_[axis] * scale, spreads_[axis] * scale);
   }
 
   const OutletMap* map_;
   std::vector<std::size_t> speech_of_;
-  std::vector<double> centres_;
+  std::vector<double> centres_, spreads_;  ///< Of all quotes, by axis.
 };
 
 }  // namespace slant::quotes

@@ -14,6 +14,7 @@
 
 #include "slant/io/csv_writer.hpp"
 #include "slant/io/records.hpp"
+#include "slant/text/case_fold.hpp"
 
 namespace slant::run {
 
@@ -34,7 +35,7 @@ namespace detail {
 
 /// A finite number as spreadsheets save it: with a decimal point or comma, and any sign.
 inline std::optional<double> cell_number(std::string_view cell) {
-  std::string digits(cell.substr(cell.starts_with('+') ? 1 : 0));
+  std::string digits = text::case_folded(cell.substr(cell.starts_with('+') ? 1 : 0));
   if (constexpr std::string_view minus = "\u2212"; digits.starts_with(minus)) digits.replace(0, minus.size(), "-");
   std::ranges::replace(digits, ',', '.');
   double value = 0;

@@ -33,7 +33,7 @@ struct GroupedEstimate {
   std::vector<double> sorted(values.begin(), values.end()), result(values.size());
   std::ranges::sort(sorted);
   std::ranges::transform(values, result.begin(), [&](double value) {
-    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), value);
+    const auto [first, last] = std::ranges::equal_range(sorted, value);
     return static_cast<double>((first - sorted.begin()) + (last - sorted.begin()) + 1) / 2;
   });
   return result;
@@ -64,7 +64,7 @@ inline double reach_95(std::size_t freedom) {
 /// `statistic` takes sums, and gives nothing where it is undefined.
 template <class Statistic>
 GroupedEstimate jackknife(std::span<const double> x, std::span<const double> y, std::span<const std::size_t> groups,
-                          double null, const Statistic& statistic) {
+                          double null, double least_error, const Statistic& statistic) {
   require(x.size() == groups.size() && y.size() == groups.size() && std::ranges::is_sorted(groups),
           "each value needs a group, and they must come in the order of their groups");
   PairSums all;
@@ -84,7 +84,7 @@ GroupedEstimate jackknife(std::span<const double> x, std::span<const double> y, 
     squares += (*rest - *value) * (*rest - *value);
     squared_sizes += part.n * part.n;
   }
-  const double error = std::sqrt(squares * (1 - 1 / static_cast<double>(parts.size())));
+  const double error = std::max(least_error, std::sqrt(squares * (1 - 1 / static_cast<double>(parts.size()))));
   if (error <= 1e-12 * std::abs(*value)) return result;  // Values that are all alike show no spread to judge by.
   // Uneven groups are worth fewer even ones (Kish).
   const auto worth = static_cast<std::size_t>(all.n * all.n / squared_sizes);
@@ -96,10 +96,12 @@ GroupedEstimate jackknife(std::span<const double> x, std::span<const double> y, 
 
 }  // namespace detail
 
-/// The mean, tested against `null`. `groups` must not fall.
+/// The mean, tested against `null`. `groups` must not fall. If the values are a few of many, give the standard
+/// deviation of the many as `spread`: a few that miss the rare extremes would look surer than they are.
 [[nodiscard]] inline GroupedEstimate grouped_mean(std::span<const double> values, std::span<const std::size_t> groups,
-                                                  double null = 0) {
+                                                  double null = 0, double spread = 0) {
   return detail::jackknife(values, values, groups, null,
+                           spread / std::sqrt(std::max(static_cast<double>(values.size()), 1.0)),
                            [](const detail::PairSums& sums) { return std::optional(sums.x / sums.n); });
 }
 
@@ -111,7 +113,7 @@ GroupedEstimate jackknife(std::span<const double> x, std::span<const double> y, 
     if (x_spread <= 1e-10 * s.xx || y_spread <= 1e-10 * s.yy) return std::nullopt;
     return std::atanh(std::clamp((s.xy - s.x * s.y / s.n) / std::sqrt(x_spread * y_spread), -1 + 1e-12, 1 - 1e-12));
   };
-  GroupedEstimate result = detail::jackknife(ranks(x), ranks(y), groups, 0, fisher_z);
+  GroupedEstimate result = detail::jackknife(ranks(x), ranks(y), groups, 0, 0, fisher_z);
   if (result.value) result.value = std::tanh(*result.value);
   if (result.interval) result.interval = {std::tanh(result.interval->low), std::tanh(result.interval->high)};
   return result;

@@ -117,7 +117,7 @@ class TopicSampler {
     std::size_t moved = 0;
   };
 
-  Chain open(std::size_t document, std::span<float> counts, std::size_t none) const {
+  [[nodiscard]] Chain open(std::size_t document, std::span<float> counts, std::size_t none) const {
     std::ranges::fill(counts, 0.0F);
     for (const Topic topic : topics_in(document)) ++counts[topic];
     return {corpus_.start(document), corpus_.start(document + 1), none};
