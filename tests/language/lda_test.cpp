@@ -43,13 +43,14 @@ embed::Lda plain_lda(const embed::Corpus& corpus, std::size_t words, const embed
       for (std::size_t at = corpus.start(d); at < corpus.start(d + 1); ++at) {
         const embed::WordId word = corpus.tokens()[at];
         const auto count = [&](double change) {
-          for (double* entry : {&in_document(d, topic_of[at]), &of_word(word, topic_of[at]), &totals[topic_of[at]]})
-            *entry += change;
+          in_document(d, topic_of[at]) += change;
+          of_word(word, topic_of[at]) += change;
+          totals[topic_of[at]] += change;
         };
         if (sweep > 0) count(-1);
         for (std::size_t k = 0; k < odds.size(); ++k)
-          odds[k] =
-              sweep == 0 ? 1 : (in_document(d, k) + options.alpha) * (of_word(word, k) + options.beta) / totals[k];
+          odds[k] = (in_document(d, k) + options.alpha) * (of_word(word, k) + options.beta) / totals[k];
+        if (sweep == 0) std::ranges::fill(odds, 1.0);
         std::partial_sum(odds.begin(), odds.end(), odds.begin());
         topic_of[at] = std::ranges::lower_bound(odds, random.uniform() * odds.back()) - odds.begin();
         count(1);
