@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "slant/run/image_study.hpp"
+#include "slant/run/image_votes_file.hpp"
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 struct ImageRunSettings {
   run::ImageStudySettings study;
-  std::filesystem::path out;
+  std::filesystem::path out, votes;
 };
 
 void add_study_options(Command& command, run::ImageStudySettings& study) {
@@ -73,14 +74,22 @@ void add_images_run(CommandLine& line) {
   auto& settings = command.settings<ImageRunSettings>();
   add_image_input(command, settings.study.input);
   command.out(settings.out);
+  command.option("--votes", settings.votes,
+                 "People's votes on pictures, which are then tested on and never trained on");
   add_study_options(command, settings.study);
   command.action([&settings](const run::Context& context) {
     settings.study.check();
     run::Output output(context, settings.out, "images run");
+    if (!settings.votes.empty()) {
+      output.add_input("votes", settings.votes);
+      settings.study.tested_ids = run::voted_ids(settings.votes);
+    }
     const Interruptible interruptible(context, "stopped; the same command goes on from here");
     run::run_image_study(interruptible.context(), output, *image_backend(context), settings.study);
     output.finish();
     print_results(output.figures());
+    if (!settings.votes.empty())
+      run_command(context, {"images", "votes", "--model", settings.out, "--votes", settings.votes});
     std::cout << "Results are in " << settings.out.string() << '\n';
   });
 }

@@ -19,6 +19,7 @@
 #include "slant/core/random.hpp"
 #include "slant/images/calibration.hpp"
 #include "slant/stats/moments.hpp"
+#include "slant/stats/proportion.hpp"
 #include "slant/stats/student.hpp"
 
 namespace slant::images {
@@ -79,10 +80,8 @@ class Evaluation {
     if (variance < 1e-18 && models_[model].constant) return {p, p, p};
     const auto pictures = static_cast<double>(labels_.size());
     const double n = variance > 1e-18 ? std::max(p * (1 - p) / variance, 1.0) : pictures;
-    const double z = stats::student_reach(0.95, freedom_), pull = z * z / n;
-    const double centre = (p + pull / 2) / (1 + pull);
-    const double reach = z * std::sqrt(p * (1 - p) / n + pull / (4 * n)) / (1 + pull);
-    return {p, std::clamp(centre - reach, 0.0, p), std::clamp(centre + reach, p, 1.0)};
+    const auto [low, high] = stats::wilson_interval(std::clamp(p, 0.0, 1.0), n, stats::student_reach(0.95, freedom_));
+    return {p, low, high};
   }
 
   /// The paired test of one model's measure less another's.

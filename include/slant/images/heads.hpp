@@ -65,10 +65,10 @@ struct TrainedHead {
 };
 
 /// Trains a network without a backbone on standardised features. Its last layer starts at zero, so that early stopping
-/// leaves a smaller classifier, not a partly random one.
+/// leaves a smaller classifier, not a partly random one. That layer's first `biases` may be given.
 [[nodiscard]] inline TrainedHead train_head(Backend& backend, const NetworkSpec& spec, Task task,
                                             const TrainingOptions& options = head_training,
-                                            const TrainingHooks& hooks = {}) {
+                                            const TrainingHooks& hooks = {}, std::span<const float> biases = {}) {
   require(!spec.backbone, "a head takes features, not pictures");
   const Standardiser standardiser(task.examples.features, spec.features(), task.training);
   task.examples.features = [&standardiser, raw = task.examples.features](std::size_t row, std::span<float> values) {
@@ -78,6 +78,7 @@ struct TrainedHead {
   TrainedHead head{backend.network(spec, options.seed), {}};
   Weights weights = head.network->weights();
   std::ranges::fill(weights.at("fc.weight").values, 0.0F);
+  if (!biases.empty()) weights.at("fc.bias").values.assign(biases.begin(), biases.end());
   head.network->load(weights);
   head.history = train(*head.network, task, options, hooks);
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <cstddef>
 #include <ostream>
+#include <span>
+#include <sstream>
 #include <string>
 #include <type_traits>
 
@@ -37,6 +40,19 @@ template <class T>
 void write_npy(std::ostream& stream, MatrixView<T> matrix) {
   write_npy_header<std::remove_const_t<T>>(stream, matrix.rows(), matrix.cols());
   write_npy_rows(stream, matrix);
+}
+
+/// The values in the bytes of a file that was written here with this shape. Other bytes throw `DataError(complaint)`.
+template <class T>
+[[nodiscard]] MatrixView<const T> view_npy(std::span<const std::byte> bytes, std::size_t rows, std::size_t cols,
+                                           const std::string& complaint) {
+  std::ostringstream stream;
+  write_npy_header<T>(stream, rows, cols);
+  const auto header = std::as_bytes(std::span(stream.view()));
+  require<DataError>(
+      bytes.size() == header.size() + rows * cols * sizeof(T) && std::ranges::equal(bytes.first(header.size()), header),
+      complaint);
+  return {reinterpret_cast<const T*>(bytes.data() + header.size()), rows, cols};
 }
 
 }  // namespace slant::io

@@ -44,13 +44,11 @@ class Checkpoints {
   template <class T = float>
   MatrixView<const T> matrix(const std::string& name, std::size_t rows, std::size_t cols,
                              const io::StreamWriter& write_rows) {
-    std::ostringstream header;
-    io::write_npy_header<T>(header, rows, cols);
-    const std::span<const std::byte> bytes =
-        file(name, [&](std::ostream& stream) { write_rows(stream << header.view()); });
-    require<DataError>(bytes.size() == header.view().size() + rows * cols * sizeof(T), path(name).string(),
-                       " is damaged; delete its folder to start again");
-    return {reinterpret_cast<const T*>(bytes.data() + header.view().size()), rows, cols};
+    const std::span<const std::byte> bytes = file(name, [&](std::ostream& stream) {
+      io::write_npy_header<T>(stream, rows, cols);
+      write_rows(stream);
+    });
+    return io::view_npy<T>(bytes, rows, cols, path(name).string() + " is damaged; delete its folder to start again");
   }
 
   /// Trains the network, or goes on with its training, or just loads the result.

@@ -148,6 +148,8 @@ class ImageCorpus {
     std::set<std::size_t> leaders;
     for (std::size_t i = 0; i < size(); ++i)
       if (wanted.contains(items()[i].id)) leaders.insert(likenesses_[i].leader);
+    require<DataError>(ids.empty() || !leaders.empty(), "no voted id, such as '", ids.empty() ? "" : ids.front(),
+                       "', is that of a readable picture of ", list_.source().string());
     std::vector<std::size_t> rows;
     for (std::size_t i = 0; i < size(); ++i)
       if (kept_[i] != 0 && leaders.contains(likenesses_[i].leader)) rows.push_back(i);

@@ -1,0 +1,138 @@
+#include <filesystem>
+#include <functional>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "slant/run/image_explanations.hpp"
+#include "slant/run/image_pairs.hpp"
+#include "slant/run/image_votes.hpp"
+#include "slant/run/image_words.hpp"
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "image_backend.hpp"
+#include "interrupt.hpp"
+
+namespace slant::app {
+namespace {
+
+struct ExplainSettings {
+  std::filesystem::path model, manifest, out;
+  std::vector<std::filesystem::path> paths;
+  run::ExplanationSettings explanation;
+};
+
+void add_explain(CommandLine& line) {
+  Command command = line.add("images explain", "Show where in each picture the model finds its label (Grad-CAM++)");
+  auto& settings = command.settings<ExplainSettings>();
+  command.option("--model", settings.model, "A folder written by 'images run'").required();
+  const Option paths = command.option("pictures", settings.paths, "Pictures, or folders of them");
+  command.option("--manifest", settings.manifest, "A list of pictures instead").excludes(paths);
+  command.out(settings.out);
+  command.option("--class", settings.explanation.explained, "The class to explain [each picture's likeliest]");
+  command.option("--longest-side", settings.explanation.longest_side, "Larger overlays are shrunk to this many pixels");
+  command.action([&settings](const run::Context& context) {
+    require(!settings.paths.empty() || !settings.manifest.empty(), "name pictures, a folder or a --manifest");
+    const auto backend = image_backend(context);
+    const run::LoadedImageModel model = run::load_image_model(*backend, settings.model);
+    const auto file =
+        std::filesystem::is_directory(settings.model) ? settings.model / run::image_model_name : settings.model;
+    run::Output output(context, settings.out, "images explain");
+    require(!std::filesystem::equivalent(settings.out, std::filesystem::absolute(file).parent_path()),
+            "writing into the model's own folder would replace its run's summary; choose another --out");
+    output.add_input("model", file);
+    if (!settings.manifest.empty()) output.add_input("manifest", settings.manifest);
+    run::explain_images(context, output, model,
+                        settings.paths.empty() ? run::pictures_listed(context, settings.manifest)
+                                               : run::pictures_named(context, settings.paths),
+                        settings.explanation);
+    output.finish();
+    std::cout << "Explained " << output.counts()["pictures"] << " pictures, of which " << output.counts()["untinted"]
+              << " are left untinted. See " << (settings.out / "explanations.csv").string() << '\n';
+  });
+}
+
+/// Where a command finds a finished run, and where it writes.
+struct RunPlaces {
+  std::filesystem::path model, out;
+};
+
+RunPlaces& add_run_places(Command& command, const std::string& usual_out) {
+  auto& places = command.settings<RunPlaces>();
+  command.option("--model", places.model, "A folder written by 'images run'").required();
+  command.option("--out", places.out, "Write here and leave the run's folder alone [" + usual_out + "]");
+  return places;
+}
+
+void add_to_run(const run::Context& context, const RunPlaces& places, const std::string& name,
+                const std::function<void(run::Output&, images::Backend&, run::ImageRunFolder&)>& work) {
+  run::ImageRunFolder folder(places.model);
+  const auto backend = image_backend(context);
+  run::Output output(context, places.out.empty() ? places.model / name : places.out, "images " + name);
+  work(output, *backend, folder);
+  output.finish();
+  std::cout << "Wrote the " << name << " to " << output.folder().string() << '\n';
+}
+
+void add_pairs(CommandLine& line) {
+  Command command = line.add("images pairs", "Find the left and right pictures that look most alike, by topic");
+  const RunPlaces& places = add_run_places(command, "MODEL/pairs");
+  auto& options = command.settings<images::PairOptions>();
+  command.option("--pairs", options.count, "Pairs for each topic");
+  command.action([&places, &options](const run::Context& context) {
+    options.check();
+    add_to_run(context, places, "pairs",
+               [&](run::Output& output, images::Backend& backend, run::ImageRunFolder& folder) {
+                 run::find_image_pairs(context, output, backend, folder, options);
+               });
+  });
+}
+
+void add_words(CommandLine& line) {
+  Command command = line.add("images words", "Predict the most visual words, and list each one's strongest pictures");
+  const RunPlaces& places = add_run_places(command, "MODEL/words");
+  auto& settings = command.settings<run::ImageWordSettings>();
+  command.option("--manifest,--folder", settings.manifest, "The run's pictures and articles, if they have moved");
+  command.option("--words", settings.words.words, "Words to predict; fewer in a small corpus");
+  command.option("--commonest", settings.words.commonest, "Words to choose them from");
+  command.option("--least-articles", settings.words.least_articles, "Training articles that a word must be in");
+  command.option("--pictures", settings.pictures, "Pictures to list for each word");
+  command.flag("--tune", settings.tune, "Train the backbone too, which takes as long as stage 1 did");
+  command.option("--batch", settings.tuning.batch, "With --tune, pictures in a training step");
+  command.option("--epochs", settings.tuning.max_epochs, "With --tune, most passes over the training pictures");
+  command.action([&places, &settings](const run::Context& context) {
+    settings.check();
+    add_to_run(context, places, "words",
+               [&](run::Output& output, images::Backend& backend, run::ImageRunFolder& folder) {
+                 const Interruptible interruptible(
+                     context, settings.tune ? "stopped; the same command goes on from here" : "stopped");
+                 run::study_image_words(interruptible.context(), output, backend, folder, settings);
+               });
+  });
+}
+
+void add_votes(CommandLine& line) {
+  Command command = line.add("images votes", "Compare a run's models with people's votes on its pictures");
+  const RunPlaces& places = add_run_places(command, "MODEL/votes");
+  auto& votes = command.settings<std::filesystem::path>();
+  command.option("--votes", votes, "Records of id and vote; optionally voter, vote_with_text and tags").required();
+  command.action([&places, &votes](const run::Context& context) {
+    add_to_run(context, places, "votes", [&](run::Output& output, images::Backend&, run::ImageRunFolder& folder) {
+      run::evaluate_image_votes(context, output, folder, votes);
+    });
+  });
+}
+
+}  // namespace
+
+void add_images_explain(CommandLine& line) {
+  add_explain(line);
+  add_pairs(line);
+  add_words(line);
+  add_votes(line);
+}
+
+}  // namespace slant::app

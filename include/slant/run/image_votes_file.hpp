@@ -1,0 +1,103 @@
+#pragma once
+
+// The file of people's votes: `id, vote`, and optionally `voter, vote_with_text, tags`.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slant/images/votes.hpp"
+#include "slant/io/outlets.hpp"
+#include "slant/run/image_run_folder.hpp"
+
+namespace slant::run {
+namespace detail {
+
+[[nodiscard]] inline io::RecordOptions vote_fields() { return {{"id", "vote"}, {"voter", "vote_with_text", "tags"}}; }
+
+/// Empty for a word that is neither a class nor a way to say "unclear".
+[[nodiscard]] inline std::optional<std::uint32_t> vote_choice(std::string_view written,
+                                                              const std::vector<std::string>& classes) {
+  const std::string label = io::canonical_label(written);
+  const bool political = classes == std::vector<std::string>{"left", "right"};
+  const auto found = std::ranges::find(classes, political ? images::side_of(label) : label);
+  if (found != classes.end()) return static_cast<std::uint32_t>(found - classes.begin());
+  constexpr auto unclear =
+      std::to_array<std::string_view>({"unclear", "unsure", "ambiguous", "neither", "neutral", "center"});
+  return std::ranges::count(unclear, label) > 0 ? std::optional(images::no_class) : std::nullopt;
+}
+
+/// Tags parted by semicolons, commas or bars. A list as pandas writes one loses its marks.
+[[nodiscard]] inline std::set<std::string> vote_tags(std::string_view written) {
+  std::set<std::string> tags;
+  if (written.starts_with('[') && written.ends_with(']')) written = written.substr(1, written.size() - 2);
+  for (std::size_t start = 0; start < written.size();) {
+    const std::size_t end = std::min(written.find_first_of(";,|\n", start), written.size());
+    std::string_view tag = io::detail::trim_field(written.substr(start, end - start));
+    if (tag.size() >= 2 && (tag.front() == '"' || tag.front() == '\'') && tag.back() == tag.front())
+      tag = tag.substr(1, tag.size() - 2);
+    if (!io::means_missing(tag)) tags.insert(text::case_folded(tag));
+    start = end + 1;
+  }
+  return tags;
+}
+
+}  // namespace detail
+
+/// The pictures that a run must keep out of training, sorted. `read_votes` reports the bad records.
+[[nodiscard]] inline std::vector<std::string> voted_ids(const std::filesystem::path& path) {
+  std::error_code ignored;
+  require(!std::filesystem::is_fifo(path, ignored), "the votes are read twice, so they cannot come from a pipe");
+  io::RecordReader reader(path, detail::vote_fields(), [](std::string_view, std::size_t, std::string_view) {});
+  std::set<std::string> ids;
+  while (reader.next()) ids.emplace(reader.field("id"));
+  require<DataError>(!ids.empty(), reader.file(), " has no usable vote");
+  return {ids.begin(), ids.end()};
+}
+
+/// A vote on a removed duplicate goes to the picture kept for its group. Bad records go to `skipped.csv`; if none is
+/// left, it throws `DataError`.
+[[nodiscard]] inline std::vector<images::Vote> read_votes(Output& output, const ImageRunFolder& run,
+                                                          const std::filesystem::path& path) {
+  output.add_input("votes", path);
+  io::RecordReader reader(path, detail::vote_fields(), output.on_skip());
+  const std::vector<std::string>& classes = run.classes().names;
+  const auto refuse = [&](std::string_view field) {
+    reader.skip(
+        message("the ", field, " '", reader.field(field), "' is not 'unclear' or one of ", io::json_text(classes)));
+  };
+  std::vector<images::Vote> votes;
+  std::set<std::pair<std::size_t, std::string>> cast;
+  std::size_t on_duplicates = 0;
+  while (reader.next()) {
+    const std::optional<std::size_t> row = run.find(reader.field("id"));
+    const auto choice = detail::vote_choice(reader.field("vote"), classes);
+    const auto with_text = detail::vote_choice(reader.field("vote_with_text"), classes);
+    const std::string voter = text::case_folded(reader.key("voter"));
+    if (!row) {
+      reader.skip(message("the run has no picture '", reader.field("id"), "'"));
+    } else if (!choice) {
+      refuse("vote");
+    } else if (!with_text && !reader.key("vote_with_text").empty()) {
+      refuse("vote_with_text");
+    } else if (!voter.empty() && !cast.emplace(run.kept(*row), voter).second) {
+      reader.skip(message("'", reader.field("voter"), "' has already voted on this picture, or on a copy of it"));
+    } else {
+      votes.push_back(
+          {run.kept(*row), *choice, with_text, detail::vote_tags(reader.field("tags")), run.classes().of_item[*row]});
+      if (run.kept(*row) != *row) ++on_duplicates;
+    }
+  }
+  require<DataError>(!votes.empty(), reader.file(), " has no usable vote",
+                     reader.skipped() > 0 ? "; skipped.csv tells why" : "");
+  output.counts().update({{"votes", votes.size()}, {"votes_on_removed_duplicates", on_duplicates}});
+  return votes;
+}
+
+}  // namespace slant::run
