@@ -4,15 +4,12 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
-
 #include "slant/run/image_explanations.hpp"
 #include "slant/run/image_pairs.hpp"
 #include "slant/run/image_votes.hpp"
 #include "slant/run/image_words.hpp"
 
 #include "commands.hpp"
-#include "console.hpp"
 #include "image_backend.hpp"
 #include "interrupt.hpp"
 
@@ -63,7 +60,7 @@ struct RunPlaces {
 RunPlaces& add_run_places(Command& command, const std::string& usual_out) {
   auto& places = command.settings<RunPlaces>();
   command.option("--model", places.model, "A folder written by 'images run'").required();
-  command.option("--out", places.out, "Write here and leave the run's folder alone [" + usual_out + "]");
+  command.option("--out", places.out, "Write here and leave the run's folder and report alone [" + usual_out + "]");
   return places;
 }
 
@@ -75,6 +72,7 @@ void add_to_run(const run::Context& context, const RunPlaces& places, const std:
   work(output, *backend, folder);
   output.finish();
   std::cout << "Wrote the " << name << " to " << output.folder().string() << '\n';
+  if (places.out.empty()) run_command(context, {"report", places.model});
 }
 
 void add_pairs(CommandLine& line) {

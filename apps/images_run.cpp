@@ -12,6 +12,7 @@
 #include "image_backend.hpp"
 #include "image_options.hpp"
 #include "interrupt.hpp"
+#include "report.hpp"
 
 namespace slant::app {
 namespace {
@@ -88,9 +89,11 @@ void add_images_run(CommandLine& line) {
     run::run_image_study(interruptible.context(), output, *image_backend(context), settings.study);
     output.finish();
     print_results(output.figures());
-    if (!settings.votes.empty())
-      run_command(context, {"images", "votes", "--model", settings.out, "--votes", settings.votes});
     std::cout << "Results are in " << settings.out.string() << '\n';
+    if (settings.votes.empty())
+      write_report(context, output);
+    else  // This writes the report too.
+      run_command(context, {"images", "votes", "--model", settings.out, "--votes", settings.votes});
   });
 }
 

@@ -18,8 +18,8 @@ void run_arguments(std::vector<std::string> arguments, const run::Context* paren
   add_referee(line);
   add_text(line);
   add_images(line);
-  add_report(line);
   add_images_explain(line);
+  add_report(line);
   add_sample_images(line);
   add_sample_quotes(line);
 

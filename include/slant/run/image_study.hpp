@@ -27,7 +27,7 @@ inline void run_image_study(const Context& context, Output& output, images::Back
   models.train();
 
   const auto timer = output.time("results");
-  output.figures()["manifest"] = std::filesystem::absolute(settings.input.manifest).string();
+  output.options()["manifest"] = std::filesystem::absolute(settings.input.manifest).string();
   corpus.publish(output);
   models.publish();
   ImageTables(context, output, corpus, models).write();

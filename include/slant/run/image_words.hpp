@@ -244,7 +244,7 @@ inline void study_image_words(const Context& context, Output& output, images::Ba
   run.stamp(output);
   require<DataError>(run.has_text(), "the run in ", run.folder().string(), " had no articles to take words from");
   if (settings.manifest.empty()) {
-    settings.manifest = run.summary().value("manifest", "");
+    settings.manifest = run.summary().at("options").value("manifest", "");
     std::error_code ignored;
     require(std::filesystem::exists(settings.manifest, ignored), "the run's manifest is no longer at '",
             settings.manifest.string(), "'; name it with --manifest");
