@@ -94,7 +94,7 @@ void add_words(CommandLine& line) {
   const RunPlaces& places = add_run_places(command, "MODEL/words");
   auto& settings = command.settings<run::ImageWordSettings>();
   command.option("--manifest,--folder", settings.manifest, "The run's pictures and articles, if they have moved");
-  command.option("--words", settings.words.words, "Words to predict; fewer in a small corpus");
+  command.option("--words", settings.words.words, "Most words to predict");
   command.option("--commonest", settings.words.commonest, "Words to choose them from");
   command.option("--least-articles", settings.words.least_articles, "Training articles that a word must be in");
   command.option("--pictures", settings.pictures, "Pictures to list for each word");

@@ -18,7 +18,7 @@ using io::Json;
 using run::ImageRunFolder;
 using run::stored_number;
 
-constexpr std::size_t most_rows = 6000, most_classes = 6, gallery_size = 8, example_count = 6;
+constexpr std::size_t most_rows = 6000, most_classes = 6, gallery_size = 9, word_count = 8, example_count = 6;
 
 /// The `count` rows with the least key; of equals, the first.
 template <class Key>
@@ -157,7 +157,7 @@ Json word_galleries(const ImageRunFolder& run, ReportPictures& pictures) {
   }
   Json cards = Json::object(), result = Json::array();
   for (const std::size_t i :
-       least(images::all_rows(words.size()), gallery_size, [&](std::size_t j) { return -merits[j]; }))
+       least(images::all_rows(words.size()), word_count, [&](std::size_t j) { return -merits[j]; }))
     cards[words[i]] = Json::array();
   for (io::RecordReader reader(run.path("words/word_pictures.csv"), {{"word", "model", "id", "has_word"}});
        reader.next();) {

@@ -26,7 +26,11 @@ class ReportPictures {
   [[nodiscard]] io::Json show(std::size_t row) {
     shown_.insert(row);
     const images::Item& item = run_->items()[row];
-    return {{"row", row}, {"id", item.id}, {"outlet", item.outlet}, {"label", item.label}};
+    return {{"row", row},
+            {"id", item.id},
+            {"outlet", item.outlet},
+            {"label", item.label},
+            {"kept", run_->kept(row) == row}};
   }
 
   /// The same, with the model's verdict and its overlay.

@@ -62,7 +62,7 @@ def rows(path: Path) -> list[dict[str, str]]:
 
 
 def run_slant(args: argparse.Namespace, files: list[Path], out: Path) -> None:
-    command = [args.slant, "images", "explain", "--model", args.run, "--out", out, "--quiet"]
+    command = [args.slant.resolve(), "images", "explain", "--model", args.run, "--out", out, "--quiet"]
     subprocess.run([*command, "--threads", str(args.threads), *files], check=True, stdout=subprocess.DEVNULL)
 
 

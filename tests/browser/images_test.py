@@ -83,7 +83,7 @@ class WholeStudy(harness.ReportTest):
         for title, expected in wanted.items():
             images = page.locator("#pictures .panel", has_text=title).locator("img[alt^=Picture]").all()
             shown = [image.get_attribute("alt") for image in images]
-            self.assertEqual(shown, [f"Picture {row['id']}" for row in expected[:8]])
+            self.assertEqual(shown, [f"Picture {row['id']}" for row in expected[:9]])
 
 
 class OtherStudies(harness.ReportTest):

@@ -77,6 +77,6 @@ function findingsSection(study) {
       'never that of a person in it.'), ' Nothing here says what anyone pictured believes.'),
     tiles([...testSets.map((set) => [percent(estimateOf(study, set, saved, leadMeasure(study, set))?.value, 1),
                                      `${leadMeasure(study, set).replace('_', ' ')}, ${setName(set).toLowerCase()}`]),
-           [fixed(counts.kept_pictures, 0), 'distinct pictures'], [fixed(study.data.outlets.all ?? 0, 0), 'outlets named'],
+           [fixed(counts.kept_pictures, 0), 'distinct pictures'], [fixed(study.data.outlets.all, 0), 'outlets'],
            [fixed(study.classes.length, 0), `classes: ${shortened(study.classes.join(', '), 60)}`]]));
 }

@@ -13,10 +13,11 @@ function outletFigure(study, name, title, scores) {
             style: sideOf(first) || !study.classes.includes(row.label) ? leaningStyle(row.label) :
                                                                          seriesStyle(study.classes.indexOf(row.label))};
   }).sort((a, b) => a.value - b.value);
-  const legend = [...new Map(rows.map(({leaning, style}) => [leaning, {label: leaning || 'no label', style}])).values()];
+  const legend = [...new Map(rows.map(({leaning, style}) => [leaning, {label: leaning || 'no label', style}])).values()]
+    .sort((a, b) => sideOf(a.label) - sideOf(b.label));
   return figure({name, title,
     note: `${scores.length > most ? `The ${most} with the most pictures. ` : ''}The mark is the outlet's own label; ` +
-          'the number is its pictures.',
+          'the number is its pictures. One picture gives no interval.',
     draw: (width) => intervalChart({width, rows, legend, reference: 0.5,
                                     x: {label: `Mean probability of “${second}”`, domain: [0, 1]}})});
 }
@@ -36,6 +37,7 @@ function outletsSection(study) {
   return section('outlets', title,
     paragraph('One picture says little and a hundred say much. Each score pools an outlet\'s pictures that the model ' +
               'never learned from. The 95% interval covers the choice of pictures, not the model\'s own errors.'),
+    guessingCaution(study),
     charted && columns(unseen.length > 0 && outletFigure(study, 'unseen-outlets', 'Outlets never trained on', unseen),
                        seen.length > 0 && outletFigure(study, 'seen-outlets', 'Outlets trained on: their test pictures', seen)),
     charted ? folded('As a table', listing) : listing, shortenedNote(study, 'outlet_scores.csv'));
@@ -65,7 +67,7 @@ function breakdownTable(study, by) {
 
 /** @param {Study} study */
 function breakdownSection(study) {
-  return section('breakdowns', 'Where it is right',
+  return section('breakdowns', 'By topic and by outlet',
     paragraph('The share of held-out pictures labelled as their outlet is. Small groups swing widely: read the intervals.'),
     breakdownTable(study, 'topic'), breakdownTable(study, 'outlet'), shortenedNote(study, 'breakdown.csv'));
 }
@@ -76,17 +78,17 @@ function calibrationSection(study) {
   const series = study.testSets.map((set) => ({label: setName(set), style: setStyle(set),
     points: study.calibration.filter((row) => row.test_set === set).map((row) => [num(row.confidence), num(row.accuracy)])}));
   return section('calibration', 'Can its probabilities be believed?',
-    paragraph('Of the pictures given a probability near 80%, about 80% should be right. Below the dashed line the model ' +
+    paragraph('Of the pictures given a probability near 80%, about 80% should be correct. Below the dashed line the model ' +
               'is too sure. Probabilities were fitted to the validation pictures (temperature ' +
               `${fixed(study.summary.temperature)}), and take the classes as equally common.`),
     columns(
       figure({name: 'calibration', title: 'Probability and accuracy', note: 'A point with few pictures can lie anywhere.',
         draw: (width) => lineChart({width, height: 240, series, reference: [[least, least], [1, 1]],
           x: {label: 'Probability of the likeliest class', format: percent},
-          y: {label: 'Right', domain: [0, 1.02], format: percent}})}),
+          y: {label: 'Correct', domain: [0, 1.02], format: percent}})}),
       table({name: 'calibration', title: 'The points', pageSize: 20,
         rows: study.calibration.map((row) => ({...row, set: setName(row.test_set)})),
         columns: [{key: 'set', label: 'Test set'}, {key: 'pictures', label: 'Pictures', digits: 0},
                   {key: 'confidence', label: 'Probability', digits: 2, show: (row) => percent(row.confidence)},
-                  {key: 'accuracy', label: 'Right', digits: 2, show: (row) => percent(row.accuracy)}]})));
+                  {key: 'accuracy', label: 'Correct', digits: 2, show: (row) => percent(row.accuracy)}]})));
 }

@@ -1,8 +1,8 @@
 // The parts of the page that show pictures.
 
 /**
- * @typedef {{row: number, id: string, outlet: string, label: string, predicted?: string, probability?: number,
- *            split?: string, copies?: number, has_word?: boolean}} Card
+ * @typedef {{row: number, id: string, outlet: string, label: string, kept: boolean, predicted?: string,
+ *            probability?: number, split?: string, copies?: number, has_word?: boolean}} Card
  */
 
 /** @param {string} name @param {string} text */
@@ -16,8 +16,9 @@ function pictureFrame(name, text) {
  * @param {Card} card @param {Child[]} remarks
  */
 function sourceCaption(card, ...remarks) {
-  const source = card.outlet ? `From ${shortened(card.outlet, 60)}` : shortened(card.id, 60);
-  return el('figcaption', {}, ...remarks, el('div', {class: 'source'}, `${source} `, card.label && tag(card.label)));
+  const source = card.outlet ? shortened(card.outlet, 60) : shortened(card.id, 60);
+  return el('figcaption', {}, ...remarks, el('div', {class: 'source'}, source),
+            card.label && el('div', {class: 'source'}, tag(`${card.label} outlet`, leaningStyle(card.label))));
 }
 
 /** @param {Card} card @param {Child[]} remarks */
@@ -31,10 +32,16 @@ function gallery(title, remark, kind, cards) {
             cards.length ? el('div', {class: `gallery ${kind}`}, ...cards) : note('There are none.'));
 }
 
-/** @param {string} heading @param {Card[]} cards */
+/** @param {Card} card */
+function copyCard({row, id, kept}) {
+  return el('figure', {class: 'card'}, pictureFrame(`picture/${row}`, `Picture ${id}`),
+            el('figcaption', {class: 'source'}, `${kept ? 'Kept' : 'Removed'}: ${shortened(id, 60)}`));
+}
+
+/** @param {string} heading @param {HTMLElement[]} cards */
 function pairCard(heading, cards) {
   return el('div', {class: 'card'}, el('div', {class: 'pair-head'}, heading),
-            el('div', {class: 'double'}, ...cards.map((card) => pictureCard(card))));
+            el('div', {class: 'double'}, ...cards));
 }
 
 /** @param {Study} study @param {Card} card */
@@ -56,10 +63,12 @@ function galleriesSection(study) {
     paragraph('Held-out pictures, each beside its Grad-CAM++ overlay: yellow is where the model found most for its answer, ' +
               'and dark is where it found least. Light on a logo or a caption bar means that it knows the outlet, not ' +
               'the politics. The answer is about the outlet, never about a person shown.'),
+    guessingCaution(study),
     lists.length <= study.classes.length && note(`The first ${lists.length - 1} of ${study.classes.length} classes are shown.`),
     ...lists.map(({label, pictures}) => gallery(
       label === null ? 'Most wrong' : sideOf(label) ? `Most ${label}` : `Most “${label}”`,
-      label === null ? 'The model was surest of another label than the outlet\'s.' : '', 'doubles',
+      label === null ? 'The model was surest of another label than the outlet\'s.' :
+                       `The model was surest that the outlet is “${label}”.`, 'doubles',
       pictures.map((card) => explainedCard(study, card)))));
 }
 
@@ -67,7 +76,7 @@ function galleriesSection(study) {
 function duplicatesSection(study) {
   const {counts, options: {threshold}} = study.summary, {merged, apart, largest} = study.duplicates;
   const cards = (/** @type {{match: number, pictures: Card[]}[]} */ pairs) =>
-    pairs.map(({match, pictures}) => pairCard(`Match ${fixed(match, 3)}`, pictures));
+    pairs.map(({match, pictures}) => pairCard(`Match ${fixed(match, 3)}`, pictures.map(copyCard)));
   return section('duplicates', 'Near-duplicates',
     paragraph(`Two pictures count as one when their pixels match by ${fixed(threshold)} or more. That removed ` +
               `${plural(counts.removed_duplicates, 'copy', 'copies')} from ${plural(counts.duplicate_groups, 'group')}. ` +
@@ -83,12 +92,13 @@ function duplicatesSection(study) {
 function pairsSection(study) {
   /** @type {{topic: string, distance: number, pictures: Card[]}[]} */
   const pairs = study.pairs.shown;
-  const {topics, pairs: count} = study.pairs.counts;
+  const count = study.pairs.counts.pairs;
   return section('pairs', 'Alike across the divide',
     paragraph('Within each topic, the pictures that look most alike although their outlets\' labels differ (the paper\'s ' +
-              'Figure 4). Copies are left out. They show how little the subject of a picture gives away.'),
-    gallery('The closest pairs', `${fixed(pairs.length, 0)} of the ${plural(count, 'pair')} from ${plural(topics, 'topic')} in ` +
-            'pairs/pairs.csv. A distance of 0 means the same features.', 'doubles',
+              'Figure 4). Copies are left out.'),
+    gallery('The closest pairs', `${fixed(pairs.length, 0)} of the ${plural(count, 'pair')} in pairs/pairs.csv. ` +
+            'A distance of 0 means the same features.', 'doubles',
       pairs.map(({topic, distance, pictures}) =>
-        pairCard(`${topic ? `${shortened(topic, 60)} · distance` : 'Distance'} ${fixed(distance)}`, pictures))));
+        pairCard(`${topic ? `${shortened(topic, 60)} · distance` : 'Distance'} ${fixed(distance)}`,
+                 pictures.map((card) => pictureCard(card))))));
 }

@@ -76,7 +76,13 @@ function gapTo(study, set, model, measure = leadMeasure(study, set)) {
 
 /** @param {unknown} p */
 function pText(p) {
-  return num(p) < 0.001 ? 'p < 0.001' : `p = ${fixed(p, num(p) < 0.1 ? 3 : 2)}`;
+  return num(p) < 0.001 ? 'p\u00a0<\u00a00.001' : `p\u00a0=\u00a0${fixed(p, num(p) < 0.1 ? 3 : 2)}`;
+}
+
+/** @param {Study} study */
+function guessingCaution(study) {
+  return gapTo(study, study.testSets[0], 'majority').verdict !== 'ahead' &&
+         caution('This model has not been shown to beat guessing, so do not read a leaning into what follows.');
 }
 
 /** @param {Study} study @param {string} file */

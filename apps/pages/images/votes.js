@@ -6,8 +6,7 @@ function votesFinding({votes, saved}) {
   const rows = votes.table.filter((/** @type {CsvRow} */ row) => row.votes === 'majority' && row.tag === '');
   const ours = rows.find((row) => row.model === saved), guess = rows.find((row) => row.model === 'majority');
   if (!ours || !guess) return 'No held-out picture has a majority of votes for one class, so the votes measure no model.';
-  const judged = guess.p_value ? `${num(guess.p_value) < 0.05 ? 'beyond' : 'within'} noise, ${pText(guess.p_value)}` :
-                                 'too few pictures to test';
+  const judged = `${num(guess.p_value) < 0.05 ? 'beyond' : 'within'} noise, ${pText(guess.p_value)}`;
   return `Does it agree with the votes? It gives the majority's label to ${percent(ours.accuracy, 1)} of ` +
          `${plural(ours.pictures, 'held-out picture')}, where always naming the commonest class gives ` +
          `${percent(guess.accuracy, 1)} (${judged}).`;
@@ -41,7 +40,7 @@ function changesPanel({votes: {changes, moves}}) {
     ({vote, before: changes.before[key], after: changes.after[key]}));
   return columns(
     table({name: 'votes-and-outlets', title: 'Once the article was read', rows,
-      note: `${fixed(changes.changed, 0)} of ${plural(changes.votes, 'vote')} changed. The table has those whose outlet has a class.`,
+      note: `${fixed(changes.changed, 0)} of ${plural(changes.votes, 'vote')} changed. Counted here: those whose outlet has a class.`,
       columns: [{key: 'vote', label: 'Vote'}, {key: 'before', label: 'Picture alone', digits: 0},
                 {key: 'after', label: 'With the article', digits: 0}]}),
     table({name: 'vote-changes', title: 'From what to what', rows: moves,

@@ -34,7 +34,7 @@ function wordsSection(study) {
               'pictures that call for it most. The word describes the article, not a person shown.'),
     table({name: 'word-prediction', title: 'All words together', rows: overall,
       note: 'An AUC of 0.5 is guessing. Shuffling pictures within each outlet shows what knowing the outlet alone would ' +
-            'give. The paper\'s model also reads the article, which gives the words away.',
+            'give. The paper\'s model also reads the article, so it can find a word without looking.',
       columns: [{key: 'set', label: 'Test set'}, {key: 'model', label: 'Sees'}, {key: 'mean_auc', label: 'Mean AUC', digits: 3},
                 {key: 'chance_auc', label: 'Shuffled', digits: 3}, {key: 'p_value', label: 'p', digits: 3},
                 {key: 'articles', label: 'Articles', digits: 0}]}),
