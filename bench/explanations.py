@@ -48,7 +48,7 @@ class Peer:
     def explain(self, pictures: list[Any]) -> tuple[Any, Any]:
         """Each picture's map for its likeliest class, and the probabilities."""
         pixels = (np.stack([np.asarray(self.squashed(picture)) for picture in pictures]) / 255 - MEAN) / DEVIATION
-        maps = self.cam(torch.from_numpy(pixels).float().permute(0, 3, 1, 2))
+        maps = self.cam(torch.from_numpy(pixels).float().permute(0, 3, 1, 2), targets=None)
         return maps, self.cam.outputs.detach().softmax(1).numpy()
 
 

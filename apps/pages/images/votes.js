@@ -14,7 +14,7 @@ function votesFinding({votes, saved}) {
 
 /** @param {Study} study @param {string} kind */
 function voteTable(study, kind) {
-  const title = `Accuracy on ${kind} votes`, models = [...mainModels.keys()].filter((model) => study.models.includes(model));
+  const title = `Accuracy on ${kind} votes`, models = [...new Set([study.saved, ...mainModels.keys()])].filter((model) => study.models.includes(model));
   /** @type {CsvRow[]} */
   const all = study.votes.table;
   /** @type {Row[]} */
