@@ -29,6 +29,13 @@ double mean_of(const quotes::Profile& profile, std::size_t panel) {
   return profile.measures[panel].mean().value_or(NAN);
 }
 
+/// On one of three days, half of them with a time in one of two zones.
+text::Date random_race_date(Random& random) {
+  const text::Date day = text::Date::from_day(static_cast<std::int64_t>(random.below(3)));
+  if (random.below(2) == 0) return day;
+  return {day.seconds + 14'400 * static_cast<std::int64_t>(random.below(6)), random.below(2) == 0 ? 0 : -18'000, true};
+}
+
 }  // namespace
 
 TEST_CASE("Table 2 and Figure 3 of a corpus small enough to count by hand") {
@@ -71,6 +78,7 @@ TEST_CASE("reaction times run from 0 to 1 among five labelled outlets or more") 
   std::vector<std::string> categories{"x", "x", "y", "y", "y", ""};
   const quotes::Profiles profiles = quotes::profile_outlets(race_of(dates), categories);
   std::vector<double> ranks;
+  ranks.reserve(dates.size());
   for (const quotes::Profile& outlet : profiles.outlets) ranks.push_back(mean_of(outlet, quotes::panel::reaction_time));
   CHECK(ranks == std::vector{0.0, 0.25, 0.625, 0.625, 1.0, 0.2});
   CHECK(profiles.pairs == 20);
@@ -83,12 +91,7 @@ TEST_CASE("reaction times equal those from comparing every pair of dates") {
   Random random(2);
   for (int trial = 0; trial < 50; ++trial) {
     std::vector<text::Date> dates(5 + random.below(15));
-    for (text::Date& date : dates) {
-      date = text::Date::from_day(static_cast<std::int64_t>(random.below(3)));
-      if (random.below(2) == 0) continue;
-      date = {date.seconds + 14'400 * static_cast<std::int64_t>(random.below(6)), random.below(2) == 0 ? 0 : -18'000,
-              true};
-    }
+    for (text::Date& date : dates) date = random_race_date(random);
     const quotes::Profiles profiles = quotes::profile_outlets(race_of(dates), std::vector<std::string>(dates.size()));
     for (std::size_t i = 0; i < dates.size(); ++i) {
       double before = -0.5;

@@ -96,7 +96,8 @@ inline std::vector<std::string> code_columns() {
     check(stratum < quotes::decision_strata.size(), "there is no stratum '", reader.field("stratum"), "'");
     constexpr std::size_t largest = 10'000'000'000;
     const std::size_t size = detail::whole_number(reader, "stratum_size");
-    check((sampled[stratum] == 0 || size == key.sizes[stratum]) && ++sampled[stratum] <= size && size <= largest,
+    ++sampled[stratum];
+    check((sampled[stratum] == 1 || size == key.sizes[stratum]) && sampled[stratum] <= size && size <= largest,
           "the stratum's size does not fit its other rows");
     check(key.places.emplace(text::case_folded(reader.field("item")), key.items.size()).second, "the item '",
           reader.field("item"), "' is listed twice");
@@ -118,7 +119,7 @@ inline std::vector<std::string> code_columns() {
   io::RecordOptions options{.required = {"item"}, .optional = columns};
   options.optional.emplace_back("coder");
   io::RecordReader reader(path, std::move(options), std::move(on_skip));
-  std::map<std::pair<std::string, std::string>, Coder> coders;
+  std::map<std::pair<std::string, std::size_t>, Coder> coders;
   while (reader.next()) {
     const auto item = key.places.find(text::case_folded(reader.field("item")));
     if (item == key.places.end()) {
@@ -129,11 +130,12 @@ inline std::vector<std::string> code_columns() {
       reader.skip(message("the key has no item '", reader.field("item"), "'"));
       continue;
     }
-    for (const std::string& column : columns) {
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+      const std::string& column = columns[k];
       const Code code = detail::read_code(reader, column);
       if (code == Code::none) continue;
       const std::string_view person = reader.key("coder");
-      Coder& coder = coders[{text::case_folded(person), column}];
+      Coder& coder = coders[{text::case_folded(person), k}];
       if (coder.codes.empty())
         coder = {message(label, person.empty() ? "" : ": ", person, column == "code" ? "" : ": " + column),
                  std::vector<Code>(key.items.size())};
