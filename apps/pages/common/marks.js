@@ -105,7 +105,7 @@ function px(value) {
 
 /** @param {Style} style @param {number} x @param {number} y @param {Attributes} attributes */
 function marker({color, shape, hollow}, x, y, radius = 4.5, attributes = {}) {
-  const paint = {fill: hollow ? '#fff' : color, stroke: hollow ? color : '#fff', 'stroke-width': hollow ? 1.4 : 0.6};
+  const paint = {fill: hollow ? '#fff' : color, stroke: hollow ? color : '#fff', 'stroke-width': hollow ? 1.4 : 0.4};
   if (shape === 'circle') return svg('circle', {cx: px(x), cy: px(y), r: px(radius), ...paint, ...attributes});
   const [corners, turn, reach] = {
     square: [4, 0.125, 1.25],

@@ -23,6 +23,22 @@ function extent(values, padding = 0.05) {
 }
 
 /**
+ * An axis for logarithms to base 10 of counts.
+ * @param {number[]} logarithms @param {string} label
+ * @returns {Axis}
+ */
+function logAxis(logarithms, label) {
+  const [low, high] = extent(logarithms, 0.08),
+    steps = high - low < 1 ? [1, 1.5, 2, 3, 5, 7] : [1, 2, 5];
+  const ticks = Array.from({length: 9}, (_, power) => steps.map((step) => step * 10 ** power))
+    .flat()
+    .filter(Number.isInteger)
+    .map(Math.log10)
+    .filter((tick) => tick >= low && tick <= high);
+  return {domain: [low, high], label: `${label} (log scale)`, ticks, format: (value) => fixed(10 ** value, 0)};
+}
+
+/**
  * Round values, about `count` of them.
  * @param {Axis} axis
  * @param {number} count

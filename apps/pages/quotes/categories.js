@@ -2,13 +2,7 @@
 
 const measures = [
   {key: 'mention_share', label: 'Mention share', digits: 3, share: true, axis: 'Share of articles'},
-  {
-    key: 'reaction_time',
-    label: 'Reaction time',
-    digits: 2,
-    share: false,
-    axis: 'Rank in time, from 0 (first) to 1 (last)',
-  },
+  {key: 'reaction_time', label: 'Reaction time', digits: 2, share: false, axis: 'Rank in time'},
   {key: 'article_words', label: 'Article length', digits: 0, share: false, axis: 'Words'},
   {key: 'quoted_share', label: 'Quoted share', digits: 3, share: true, axis: 'Share of an article’s words'},
 ];
@@ -19,9 +13,9 @@ function categoryPanels(description, categories) {
   const byName = groupBy(categories, (row) => row.category),
     order = leaningLegend([...byName.keys()]);
   return columns(
-    ...measures.map(({key, digits, share, axis}, i) => {
+    ...measures.map(({key, label: name, digits, share, axis}, i) => {
       const panel = description.panels[key],
-        title = `${panel.title} (Figure 3${'abcd'[i]})`;
+        title = `${name} (Figure 3${'abcd'[i]})`;
       if (panel.missing) return missing(title, panel.missing);
       const rows = order.flatMap(({label, style}) =>
         (byName.get(label) ?? []).map((row) => {
@@ -42,7 +36,7 @@ function categoryPanels(description, categories) {
       return figure({
         name: key,
         title,
-        note: `Mean of outlets ± one standard error. ${panel.note ?? ''}`,
+        note: `${panel.title}: mean of outlets ± one standard error. ${panel.note ?? ''}`,
         draw: (width) => intervalChart({width, rows, x: {label: axis, format}}),
       });
     }),

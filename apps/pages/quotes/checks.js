@@ -85,7 +85,7 @@ async function sensitivitySection(study) {
           title: 'How far outlets move',
           note: 'Bars run from the median shift to the largest. The dashed line is half a typical 95% interval.',
           draw: (width) =>
-            intervalChart({width, rows: shifts, reference, x: {domain, label: `Shift: ${axisTitle(study, axis)}`}}),
+            intervalChart({width, rows: shifts, reference, x: {domain, label: `${axisName(axis)}: size of the shift`}}),
         }),
         table({
           name: `sweep_${axis}`,
@@ -95,7 +95,7 @@ async function sensitivitySection(study) {
             {key: 'variant', label: 'Setting'},
             {key: 'edges', label: 'Edges', digits: 0},
             {key: 'outlets_placed', label: 'Outlets placed', digits: 0},
-            {key: 'slant_t', label: 'Slant’s t', digits: 1},
+            {key: 'slant_t', label: 't', digits: 1},
             {key: 'supported', label: 'Supported'},
             {key: 'r', label: 'r with this run', digits: 2},
             {key: 'median_shift', label: 'Median shift', digits},

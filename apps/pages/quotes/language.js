@@ -29,7 +29,8 @@ function drawTopicRows(study, topics, axis, width) {
         note: `${row.words}: ${positionText(row, axis)}; ${plural(row.quotes, 'quote')}`,
       };
     });
-  return intervalChart({width, rows, legend: termLegend, x: {label: axisTitle(study, axis)}});
+  const reference = axis === 'slant' ? num(study.summary.language.mean_slant) : NaN;
+  return intervalChart({width, rows, reference, legend: termLegend, x: {label: axisTitle(study, axis)}});
 }
 
 /**
@@ -42,13 +43,14 @@ function drawTopicRows(study, topics, axis, width) {
 function drawTerms(study, rows, [across, up], width) {
   const points = rows.map((row) => ({
     x: num(row[across]),
-    y: num(row[up]),
+    y: up === 'quotes' ? Math.log10(num(row.quotes)) : num(row[up]),
     label: row.name,
     radius: row.term ? 3.5 : 4.5,
     ...(!row.term && {xInterval: intervalOn(row, across), yInterval: intervalOn(row, up)}),
     style: termStyle(row),
     note: `${row.words ?? row.name}: ${positionText(row, across)}; ${plural(row.quotes, 'quote')}`,
   }));
+  const heights = points.map((point) => point.y);
   return scatterChart({
     width,
     height: clamp(width * 0.45, 320, 420),
@@ -56,7 +58,7 @@ function drawTerms(study, rows, [across, up], width) {
     legend: termLegend,
     labels: width / 18,
     x: {label: axisTitle(study, across)},
-    y: {label: axisTitle(study, up)},
+    y: up === 'quotes' ? logAxis(heights, 'Quotes') : {label: axisTitle(study, up)},
   });
 }
 
@@ -133,7 +135,7 @@ function featureMaps(study, {positions, features, topics, words}, axes) {
       figure({
         name: 'topic_ranking',
         title: 'Topics in order',
-        note: 'With 95% intervals.',
+        note: 'With 95% intervals. On the slant axis, the dashed line is the mean quote.',
         draw: (width) => drawTopicRows(study, subjects, axes[0], width),
       }),
     words.length
@@ -141,7 +143,8 @@ function featureMaps(study, {positions, features, topics, words}, axes) {
           name: 'word_map',
           title: wordTitle,
           note: 'Those furthest out on the horizontal axis. The table of all terms has their intervals.',
-          draw: (width) => drawTerms(study, outermostWords(words, axes[0], Math.round(width / 14)), axes, width),
+          draw: (width) =>
+            drawTerms(study, outermostWords(words, axes[0], Math.round(width / 14)), [axes[0], 'quotes'], width),
         })
       : missing(wordTitle, 'No word occurs in enough quotes.'),
   ];
@@ -213,13 +216,17 @@ async function languageSection(study) {
   for (const row of topics) row.name = row.label || row.words.split(' ').slice(0, 3).join(', ');
   for (const row of words) row.name = row.term;
   const data = {positions, features, topics, words, correlations};
-  const axes = ['slant', study.axes[1]?.axis ?? 'slant'],
+  const axes = ['slant', study.axes[Math.min(2, study.axes.length - 1)].axis],
     holder = el('div', {}, ...featureMaps(study, data, axes));
   return section(
     'language',
     heading,
-    unsupportedCaution(study, 'patterns'),
-    findingList(language.findings.map((/** @type {string} */ text) => ({text}))),
+    findingList(
+      language.findings.map((/** @type {string} */ text) => ({
+        text,
+        tone: text.includes('not supported') ? 'warning' : undefined,
+      })),
+    ),
     controlBar(
       ...['Across', 'Up'].map((label, i) =>
         chooser(label, axisOptions(study), axes[i], (axis) => {

@@ -51,16 +51,8 @@ function drawOutlets(study, {across, up, query}, width) {
       note: describe(row),
       strong: query !== '' && found(row),
     }));
-  const [low, high] = extent(points.map((point) => point.y));
-  const ticks = Array.from({length: 24}, (_, i) => Math.floor(i / 3) + Math.log10([1, 2, 5][i % 3]));
-  const y =
-    up !== 'quotes'
-      ? {label: axisTitle(study, up)}
-      : {
-          label: 'Quotes cited (log scale)',
-          ticks: ticks.filter((tick) => tick >= low && tick <= high),
-          format: (/** @type {number} */ value) => fixed(10 ** value, 0),
-        };
+  const heights = points.map((point) => point.y);
+  const y = up === 'quotes' ? logAxis(heights, 'Quotes cited') : {label: axisTitle(study, up)};
   return scatterChart({width, height: clamp(width * 0.5, 340, 480), points, x, y, legend, labels: width / 45});
 }
 

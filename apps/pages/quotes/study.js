@@ -96,9 +96,9 @@ function leaningColumn(study) {
 }
 
 /** @param {Study} study */
-function unsupportedCaution(study, what = 'positions') {
+function unsupportedCaution(study) {
   return (
-    !study.supported && caution(`The slant axis is not supported by these data. Do not read these ${what} as slant.`)
+    !study.supported && caution('The slant axis is not supported by these data. Do not read these positions as slant.')
   );
 }
 

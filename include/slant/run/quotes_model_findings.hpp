@@ -26,8 +26,8 @@ inline std::string support_finding(const quotes::SlantTest& test) {
   if (!test.t)
     return message("The map is not supported: too few ", units,
                    " are cited by several outlets to test it. Do not read the positions as slant.");
-  const std::string evidence = message(" on held-out ", units, " (t = ", rounded(*test.t), "; above ",
-                                       quotes::SlantTest::threshold, " counts).");
+  const std::string evidence = message(" on held-out ", units, " (t = ", rounded(*test.t), "; support needs more than ",
+                                       quotes::SlantTest::threshold, ").");
   if (test.supported()) return "The slant axis is supported: outlets differ along it" + evidence;
   return "The map is not supported: the slant axis does no better than chance" + evidence +
          " Do not read the positions as slant.";
