@@ -141,7 +141,7 @@ function placeLabels(area, points, most = Infinity) {
     if (!whole || (names.length >= most && !strong)) continue;
     const text = shortened(whole, 30),
       width = textWidth(text) * (strong ? 1.1 : 1),
-      gap = radius + (points.length > 60 ? 9 : 5);
+      gap = radius + (points.length > 30 ? 9 : 5);
     const free = [
       [gap, 0],
       [-gap - width, 0],
@@ -165,7 +165,7 @@ function placeLabels(area, points, most = Infinity) {
     if (!box) continue;
     names.push(box);
     // In a crowd, a line says whose name it is.
-    if (points.length > 60)
+    if (points.length > 30)
       area.root.append(
         segment(x, y, clamp(x, box[0], box[2]), clamp(y, box[1], box[3]), {stroke: colors.ink, 'stroke-width': 0.7}),
       );

@@ -11,69 +11,52 @@ function termStyle(row) {
   return termLegend[num(row.slant_q) < 0.05 ? 0 : 1].style;
 }
 
+/** @param {CsvRow} row @param {string} axis */
+function termNote(row, axis) {
+  return `${row.words ?? row.name}: ${positionText(row, axis)}; ${plural(row.quotes, 'quote')}`;
+}
+
 /**
- * A row for each topic, since the map has no room to name them all.
- * @param {Study} study @param {CsvRow[]} topics @param {string} axis @param {number} width
+ * A row for each topic or word.
+ * @param {Study} study @param {CsvRow[]} terms @param {string} axis @param {number} width
  */
-function drawTopicRows(study, topics, axis, width) {
-  const rows = [...topics]
+function drawTermRows(study, terms, axis, width) {
+  const rows = [...terms]
     .sort((a, b) => num(b[axis]) - num(a[axis]))
     .map((row) => {
       const [low, high] = intervalOn(row, axis);
-      return {
-        label: row.name,
-        value: num(row[axis]),
-        low,
-        high,
-        style: termStyle(row),
-        note: `${row.words}: ${positionText(row, axis)}; ${plural(row.quotes, 'quote')}`,
-      };
+      return {label: row.name, value: num(row[axis]), low, high, style: termStyle(row), note: termNote(row, axis)};
     });
   const reference = axis === 'slant' ? num(study.summary.language.mean_slant) : NaN;
   return intervalChart({width, rows, reference, legend: termLegend, x: {label: axisTitle(study, axis)}});
 }
 
-/**
- * Topics or words as points.
- * @param {Study} study
- * @param {CsvRow[]} rows Each with a `name`.
- * @param {string[]} axes
- * @param {number} width
- */
-function drawTerms(study, rows, [across, up], width) {
-  const points = rows.map((row) => ({
+/** @param {Study} study @param {CsvRow[]} topics @param {string[]} axes @param {number} width */
+function drawTopicMap(study, topics, [across, up], width) {
+  const points = topics.map((row) => ({
     x: num(row[across]),
-    y: up === 'quotes' ? Math.log10(num(row.quotes)) : num(row[up]),
+    y: num(row[up]),
     label: row.name,
-    radius: row.term ? 3.5 : 4.5,
-    ...(!row.term && {xInterval: intervalOn(row, across), yInterval: intervalOn(row, up)}),
     style: termStyle(row),
-    note: `${row.words ?? row.name}: ${positionText(row, across)}; ${plural(row.quotes, 'quote')}`,
+    note: termNote(row, across),
   }));
-  const heights = points.map((point) => point.y);
   return scatterChart({
     width,
     height: clamp(width * 0.45, 320, 420),
     points,
     legend: termLegend,
-    labels: width / 18,
     x: {label: axisTitle(study, across)},
-    y: up === 'quotes' ? logAxis(heights, 'Quotes') : {label: axisTitle(study, up)},
+    y: {label: axisTitle(study, up)},
   });
 }
 
 /**
- * The words furthest out on an axis, the furthest first.
- * @param {CsvRow[]} words
- * @param {string} axis
- * @param {number} most
+ * The twelve words at each end of an axis.
+ * @param {CsvRow[]} words @param {string} axis
  */
-function outermostWords(words, axis, most) {
+function outermostWords(words, axis) {
   const sorted = words.filter((row) => row[axis] !== '').sort((a, b) => num(a[axis]) - num(b[axis]));
-  return Array.from(
-    {length: Math.min(sorted.length, most)},
-    (_, i) => sorted[i % 2 ? (i - 1) / 2 : sorted.length - 1 - i / 2],
-  );
+  return sorted.filter((_, i) => i < 12 || i >= sorted.length - 12);
 }
 
 /** @param {Study} study @param {Record<string, CsvRow[]>} data @param {string[]} axes */
@@ -127,8 +110,8 @@ function featureMaps(study, {positions, features, topics, words}, axes) {
       ? figure({
           name: 'topic_map',
           title: topicTitle,
-          draw: (width) => drawTerms(study, subjects, axes, width),
-          note: 'Each topic lies at the mean of its quotes, with 95% intervals.',
+          draw: (width) => drawTopicMap(study, subjects, axes, width),
+          note: 'Each topic lies at the mean of its quotes. The next figure names them all, with their intervals.',
         })
       : missing(topicTitle, 'No topic has quotes that could be placed.'),
     subjects.length > 0 &&
@@ -136,15 +119,14 @@ function featureMaps(study, {positions, features, topics, words}, axes) {
         name: 'topic_ranking',
         title: 'Topics in order',
         note: 'With 95% intervals. On the slant axis, the dashed line is the mean quote.',
-        draw: (width) => drawTopicRows(study, subjects, axes[0], width),
+        draw: (width) => drawTermRows(study, subjects, axes[0], width),
       }),
     words.length
       ? figure({
-          name: 'word_map',
+          name: 'word_ranking',
           title: wordTitle,
-          note: 'Those furthest out on the horizontal axis. The table of all terms has their intervals.',
-          draw: (width) =>
-            drawTerms(study, outermostWords(words, axes[0], Math.round(width / 14)), [axes[0], 'quotes'], width),
+          note: 'The twelve at each end, with 95% intervals. Among many words, some lie far out by chance.',
+          draw: (width) => drawTermRows(study, outermostWords(words, axes[0]), axes[0], width),
         })
       : missing(wordTitle, 'No word occurs in enough quotes.'),
   ];
