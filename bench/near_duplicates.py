@@ -79,7 +79,7 @@ def resnet_peer() -> CNN:
     """imagededup on the weights that Slant uses."""
     normalise = transforms.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])
     steps = transforms.Compose([transforms.Resize((224, 224)), transforms.ToTensor(), normalise])
-    model = timm.create_model("resnet50.a1_in1k", pretrained=True, num_classes=0)
+    model = timm.create_model("resnet50.a1_in1k", pretrained=True, num_classes=0).eval()
     return CNN(verbose=False, model_config=CustomModel(name="resnet50", model=model, transform=steps))
 
 
