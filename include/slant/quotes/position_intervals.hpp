@@ -38,7 +38,8 @@ inline Matrix<double> undo_shrinkage(const Matrix<double>& vectors, Matrix<doubl
   for (std::size_t axis = 0; axis < vectors.cols(); ++axis) {
     double cosine = 0;
     for (std::size_t i = 0; i < vectors.rows(); ++i) cosine += vectors(i, axis) * replicate(i, axis);
-    for (std::size_t i = 0; i < vectors.rows(); ++i) replicate(i, axis) /= std::max(cosine, least_cosine);
+    for (std::size_t i = 0; i < vectors.rows(); ++i)
+      replicate(i, axis) = std::clamp(replicate(i, axis) / std::max(cosine, least_cosine), -1.0, 1.0);
   }
   return replicate;
 }
