@@ -73,6 +73,8 @@ TEST_CASE("images explain writes overlays in each picture's shape, with predict'
   CHECK(explain_png_sides(dir / "out" / row.at("overlay")) == std::pair(64, 48));
   run_slant_ok(with("--class", "R"));
   CHECK(read_csv(dir / "out/explanations.csv").column("explained") == std::vector<std::string>{"right", "right"});
+  run_slant_ok({"images", "explain", "--model", explain_voted_study(), sample_picture(2), "--out", dir / "out"});
+  CHECK(!std::filesystem::exists(dir / "out" / row.at("overlay")));
   CHECK(run_slant(with("--class", "up")).exit_code == 2);
   CHECK(
       run_slant({"images", "explain", "--model", image_study(), sample_picture(0), "--out", image_study()}).exit_code ==

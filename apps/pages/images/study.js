@@ -3,10 +3,12 @@
 /** @typedef {Awaited<ReturnType<typeof readStudy>>} Study */
 
 async function readStudy() {
-  const summary = await readJson('summary.json'), parts = await readJson('study.json');
+  const summary = await readJson('summary.json'),
+    parts = await readJson('study.json');
   const evaluation = await readCsv('evaluation.csv');
   return {
-    summary, evaluation,
+    summary,
+    evaluation,
     /** @type {string} */ saved: summary.saved_model,
     /** @type {string[]} */ classes: summary.classes,
     /** The unseen outlets come first. */
@@ -19,18 +21,31 @@ async function readStudy() {
     training: await readCsv('training.csv'),
     /** @type {Record<string, string>} */ evidence: await readJson('evidence.json'),
     /** @type {string[]} */ shortened: parts.shortened,
-    data: parts.data, galleries: parts.galleries, duplicates: parts.duplicates, pairs: parts.pairs,
-    words: parts.words && {...parts.words, list: await readCsv('words/words.csv'),
-                           measures: await readCsv('words/word_evaluation.csv')},
-    votes: parts.votes && {...parts.votes, table: await readCsv('votes/accuracy.csv'),
-                           moves: await readCsv('votes/changes.csv')},
+    data: parts.data,
+    galleries: parts.galleries,
+    duplicates: parts.duplicates,
+    pairs: parts.pairs,
+    words: parts.words && {
+      ...parts.words,
+      list: await readCsv('words/words.csv'),
+      measures: await readCsv('words/word_evaluation.csv'),
+    },
+    votes: parts.votes && {
+      ...parts.votes,
+      table: await readCsv('votes/accuracy.csv'),
+      moves: await readCsv('votes/changes.csv'),
+    },
   };
 }
 
 /** The models of Table 1, in its order. The others are ablations. */
 const mainModels = new Map([
-  ['majority', 'Commonest class'], ['resnet', 'Plain ResNet'], ['frozen_resnet', 'Frozen ResNet'],
-  ['two_stage', 'Two-stage model'], ['image_and_text', 'Picture and text']]);
+  ['majority', 'Commonest class'],
+  ['resnet', 'Plain ResNet'],
+  ['frozen_resnet', 'Frozen ResNet'],
+  ['two_stage', 'Two-stage model'],
+  ['image_and_text', 'Picture and text'],
+]);
 
 /** @param {string} model */
 function modelName(model) {
@@ -68,9 +83,16 @@ function leadMeasure(study, set) {
  */
 function gapTo(study, set, model, measure = leadMeasure(study, set)) {
   const row = study.comparisons.find((it) => it.test_set === set && it.against === model && it.measure === measure);
-  const value = num(row?.difference ?? ''), p = num(row?.p_value ?? '');
+  const value = num(row?.difference ?? ''),
+    p = num(row?.p_value ?? '');
   /** @type {'untested' | 'noise' | 'ahead' | 'behind'} */
-  const verdict = Number.isNaN(p) ? 'untested' : row?.beyond_noise !== 'true' ? 'noise' : value > 0 ? 'ahead' : 'behind';
+  const verdict = Number.isNaN(p)
+    ? 'untested'
+    : row?.beyond_noise !== 'true'
+      ? 'noise'
+      : value > 0
+        ? 'ahead'
+        : 'behind';
   return {value, low: num(row?.low ?? ''), high: num(row?.high ?? ''), p, verdict};
 }
 
@@ -81,8 +103,10 @@ function pText(p) {
 
 /** @param {Study} study */
 function guessingCaution(study) {
-  return gapTo(study, study.testSets[0], 'majority').verdict !== 'ahead' &&
-         caution('This model has not been shown to beat guessing, so do not read a leaning into what follows.');
+  return (
+    gapTo(study, study.testSets[0], 'majority').verdict !== 'ahead' &&
+    caution('This model has not been shown to beat guessing, so do not read a leaning into what follows.')
+  );
 }
 
 /** @param {Study} study @param {string} file */

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -78,7 +79,6 @@ inline void explain_images(const Context& context, Output& output, const LoadedI
                                        ignored);
   });
   if (own > 0) context.warn(message("passed over ", own, " pictures in ", overlays.string(), ", where overlays go"));
-  io::create_folder(overlays);
 
   io::AtomicFile file = output.open("explanations.csv");
   io::CsvWriter table(file.stream(),
@@ -94,11 +94,13 @@ inline void explain_images(const Context& context, Output& output, const LoadedI
     const std::vector<images::Explanation> results = explainer.explain(block.batch(), wanted);
     const auto source = [&](std::size_t i) { return pictures[block.rows[i]].file; };
     const auto name = [&](std::size_t i) { return detail::overlay_name(block.rows[i] + 1, source(i)); };
+    std::vector<std::ostringstream> files(results.size());
     context.cpu.for_each(results.size(), [&](std::size_t i, std::size_t /*worker*/) {
-      const Picture tinted = images::overlay(shrunk_to(io::read_picture(source(i)), settings.longest_side), results[i]);
-      io::write_file(output.path(name(i)), [&](std::ostream& stream) { io::write_png(stream, tinted); });
+      io::write_png(files[i],
+                    images::overlay(shrunk_to(io::read_picture(source(i)), settings.longest_side), results[i]));
     });
     for (std::size_t i = 0; i < results.size(); ++i, ++explained) {
+      output.write(name(i), [&](std::ostream& stream) { stream << files[i].view(); });
       detail::add_explanation_row(table, model, source(i), name(i), results[i]);
       maps.append(results[i].heat.values());
       if (results[i].evidence != images::Evidence::positive) ++untinted;
