@@ -94,7 +94,7 @@ TEST_CASE("images pairs joins a left and a right picture of one topic") {
       used.insert(row.at(column));
     }
   }
-  CHECK(used.size() == 4 * 3 * 2);
+  CHECK(used.size() == 4UL * 3 * 2);
   CHECK(run_slant({"images", "pairs", "--model", image_study(), "--out", image_study()}).exit_code == 2);
   CHECK_THAT(run_slant({"images", "pairs", "--model", dir.path()}).err, ContainsSubstring("does not hold a finished"));
 }
@@ -107,7 +107,7 @@ TEST_CASE("images words ranks held-out pictures, with a frozen backbone or a tun
                   "--epochs", "1", option});
     CHECK(read_csv(dir / "words.csv").rows.size() == 5);
     const Table strongest = read_csv(dir / "word_pictures.csv");
-    CHECK(strongest.rows.size() == 5 * 2 * 2);
+    CHECK(strongest.rows.size() == 5UL * 2 * 2);
     for (const Row& row : strongest.rows)
       CHECK(std::set<std::string>{"test", "unseen"}.contains(pictures.at(row.at("id")).at("split")));
     CHECK(read_json(dir / "summary.json")["evaluation"]["unseen_outlets"]["picture"]["mean_auc"].is_number());
@@ -129,7 +129,7 @@ TEST_CASE("images run --votes tests on the voted pictures, and measures each mod
   CHECK(consensus.size() == 57);
 
   const Table predictions = read_csv(out / "model_predictions.csv"), accuracies = read_csv(out / "votes/accuracy.csv");
-  CHECK(accuracies.rows.size() == 2 * 3 * 4);
+  CHECK(accuracies.rows.size() == 2UL * 3 * 4);
   for (const Row& row : accuracies.rows) {
     double right = 0, all = 0;
     for (const Row& guess : predictions.rows) {
