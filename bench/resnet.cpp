@@ -131,12 +131,17 @@ void time_steps(const State<float>& weights, const State<float>& data, bool trai
 
 void dispatch(const std::vector<std::string>& arguments) {
   const std::string &job = arguments.at(1), &data = arguments.at(2), &last = arguments.at(3);
-  if (job == "convolution") return write_state(last, convolution(read_state<float>(data)));
-  if (job == "adam") return write_state(last, adam(read_state<float>(data)));
   const auto weights = [&]<class T>(T) { return with_standard_resnet_names(read_state<T>(arguments.at(4))); };
-  if (job == "double") return write_state(last, step(weights(0.0), read_state<double>(data)));
-  if (job == "float") return write_state(last, step(weights(0.0F), read_state<float>(data)));
-  time_steps(weights(0.0F), read_state<float>(data), job == "training", std::stoul(last));
+  if (job == "convolution")
+    write_state(last, convolution(read_state<float>(data)));
+  else if (job == "adam")
+    write_state(last, adam(read_state<float>(data)));
+  else if (job == "double")
+    write_state(last, step(weights(0.0), read_state<double>(data)));
+  else if (job == "float")
+    write_state(last, step(weights(0.0F), read_state<float>(data)));
+  else
+    time_steps(weights(0.0F), read_state<float>(data), job == "training", std::stoul(last));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Repeat both stages of a finished `slant images run` in PyTorch: same split, text vectors, batches and first weights."""
+"""Repeat both stages of a `slant images run` in PyTorch: the same split, text vectors, batches and first weights."""
 
 import argparse
 import copy

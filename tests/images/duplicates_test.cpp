@@ -90,7 +90,7 @@ TEST_CASE("a thousand copies of a logo are one group, among pictures that stay a
 }
 
 TEST_CASE("a slow pan does not collapse into one group") {
-  Picture panorama{120, 120 * 5, {}};
+  Picture panorama{120, 600, {}};
   for (std::size_t i = 0; i < 5; ++i)
     std::ranges::copy(window(scene(i), 0, 0, 120, 120).rgb, std::back_inserter(panorama.rgb));
   Collection collection;

@@ -38,7 +38,7 @@ void perturb(Parameters<D>& parameters, Random& random) {
   for (const ParameterInfo& entry : parameters.layout().entries()) {
     if (entry.initial == Initial::xavier) continue;
     auto values = parameters.read(entry.slot);
-    for (auto& value : values) value += static_cast<typename D::Scalar>(random.uniform(-0.4, 0.4));
+    for (auto& value : values) value += static_cast<D::Scalar>(random.uniform(-0.4, 0.4));
     parameters.write(entry.slot, values);
   }
 }

@@ -45,6 +45,7 @@ class DeviceNetwork final : public Network {
 
   double train_step(const Batch& batch, const BatchTargets& targets) override {
     if (!optimiser_) throw InvalidArgument("call start_training before train_step");
+    nn::Adam<D>& optimiser = *optimiser_;
     Pass pass(parameters_, nn::Mode::training);
     const Tensor outputs = forward_logits(pass, batch);
     const nn::Loss<D> loss = targets.labels.empty()
@@ -56,7 +57,7 @@ class DeviceNetwork final : public Network {
       gradient = nn::take_channels(*device_, gradient, 0, spec_.features());
       trunk_.backward(pass, pool_.backward(pass, gradient, nn::InputGradient::wanted), nn::InputGradient::unwanted);
     }
-    optimiser_->step(parameters_);
+    optimiser.step(parameters_);
     return loss.value(*device_);
   }
 

@@ -224,15 +224,15 @@ struct EdgeMatch {
   return {std::min({sums[0].correlation(tint), sums[1].correlation(tint), 1.0F}), sums[0].blank() && sums[1].blank()};
 }
 
-/// Lays the second picture over the first one's middle.
-[[nodiscard]] inline float match_middle(std::span<const std::uint8_t> first, std::span<const std::uint8_t> second) {
-  const MiddleFit<16, 16> rough(first, second);
-  const MiddleFit<32, 16> finer(first, second);
-  const MiddleFit<64, 32> finest(first, second);
+/// Lays one picture over the other's middle.
+[[nodiscard]] inline float match_middle(std::span<const std::uint8_t> below, std::span<const std::uint8_t> above) {
+  const MiddleFit<16, 16> rough(below, above);
+  const MiddleFit<32, 16> finer(below, above);
+  const MiddleFit<64, 32> finest(below, above);
   Overlay overlay = finer.climb(rough_overlay(rough, 1), 0.02F);
   const Overlay mirrored = finer.climb(rough_overlay(rough, -1), 0.02F);
   if (finest.score(mirrored) > finest.score(overlay)) overlay = mirrored;
-  const EdgeMatch middle = match_edges(first, second, finest.climb(finest.climb(overlay, 0.008F), 0.003F), 0.3F);
+  const EdgeMatch middle = match_edges(below, above, finest.climb(finest.climb(overlay, 0.008F), 0.003F), 0.3F);
   return middle.blank ? 0 : middle.correlation;
 }
 

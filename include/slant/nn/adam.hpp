@@ -13,7 +13,7 @@ namespace slant::nn {
 template <Device D>
 class Adam {
  public:
-  using Scalar = typename D::Scalar;
+  using Scalar = D::Scalar;
 
   Adam(D& device, std::size_t size, const AdamOptions& options = {})
       : device_(&device),

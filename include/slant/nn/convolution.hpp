@@ -77,12 +77,12 @@ class Conv2d : public Layer<D> {
  private:
   /// The prepared weights, and what they were prepared for.
   struct Prepared {
-    typename D::Filter filter{};
+    D::Filter filter{};
     std::uint64_t revision = 0;
     Shape map;
   };
 
-  const typename D::Filter& filter(Pass<D>& pass, const Convolution& shapes) const {
+  const D::Filter& filter(Pass<D>& pass, const Convolution& shapes) const {
     const Shape map{1, shapes.input.height, shapes.input.width, shapes.input.channels};
     if (prepared_.revision != pass.parameters().revision() || prepared_.map != map) {
       prepared_.revision = 0;

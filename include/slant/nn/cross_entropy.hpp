@@ -44,8 +44,7 @@ template <Device D>
   const auto examples = static_cast<double>(options.examples == 0 ? labels.size() : options.examples);
   std::vector<typename D::Scalar> weights(classes);
   for (std::size_t c = 0; c < classes; ++c)
-    weights[c] =
-        static_cast<typename D::Scalar>((options.class_weights.empty() ? 1 : options.class_weights[c]) / examples);
+    weights[c] = static_cast<D::Scalar>((options.class_weights.empty() ? 1 : options.class_weights[c]) / examples);
   Loss<D> loss{Array<D>(device, labels.size()), Tensor<D>(device, logits.shape())};
   device.cross_entropy(logits.shape(), logits.data(), Array<D, std::uint32_t>(device, labels).data(),
                        Array<D>(device, weights).data(), loss.terms.data(), loss.gradient.data());
@@ -56,7 +55,7 @@ template <Device D>
 template <Device D>
 [[nodiscard]] Loss<D> binary_cross_entropy(D& device, const Tensor<D>& logits,
                                            std::span<const typename D::Scalar> targets) {
-  using Scalar = typename D::Scalar;
+  using Scalar = D::Scalar;
   require(targets.size() == logits.size(), targets.size(), " targets do not fit logits of ", logits.shape());
   for (const Scalar target : targets) require(target >= 0 && target <= 1, "a target of ", target, " is not in [0, 1]");
   Loss<D> loss{Array<D>(device, targets.size()), Tensor<D>(device, logits.shape())};

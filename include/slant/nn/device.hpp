@@ -42,8 +42,8 @@ struct ColourScale {
 /// statistics, and `Activation` that of tensors. Pointers are into the device's memory.
 template <class D>
 concept Device =
-    requires(D device, typename D::Scalar* values, typename D::Activation* tensor, std::size_t count, Shape shape,
-             Window window, Convolution convolution, typename D::Filter filter, bool flag,
+    requires(D device, D::Scalar* values, D::Activation* tensor, std::size_t count, Shape shape, Window window,
+             Convolution convolution, D::Filter filter, bool flag,
              Finish<typename D::Scalar, typename D::Activation> finish, NormChannels<typename D::Scalar> norm,
              AdamStep<typename D::Scalar> adam, const std::uint32_t* labels, const std::uint8_t* bytes, void* memory) {
       { device.allocate(count) } -> std::same_as<std::shared_ptr<void>>;

@@ -17,7 +17,7 @@ namespace slant::nn {
 template <Device D>
 class Parameters {
  public:
-  using Scalar = typename D::Scalar;
+  using Scalar = D::Scalar;
 
   Parameters(D& device, ParameterLayout layout, std::uint64_t seed = 0)
       : device_(&device),

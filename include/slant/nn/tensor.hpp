@@ -12,7 +12,7 @@
 namespace slant::nn {
 
 /// Values in the memory of a device `D`. Copies share them, and the last one gives the memory back.
-template <class D, class T = typename D::Scalar>
+template <class D, class T = D::Scalar>
 class Array {
  public:
   Array() = default;

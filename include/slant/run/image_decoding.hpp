@@ -108,7 +108,10 @@ class PictureCache {
 
   /// Shrinks the pictures if they have another size.
   void append(const Cpu& cpu, const DecodedBlock& block) {
-    if (block.side == side_) return file_.append(block.rgb);
+    if (block.side == side_) {
+      file_.append(block.rgb);
+      return;
+    }
     Matrix<std::uint8_t> resized(block.rows.size(), 3 * side_ * side_);
     cpu.for_each(resized.rows(), [&](std::size_t i, std::size_t /*worker*/) {
       const Picture picture{block.side, block.side, {block.picture(i).begin(), block.picture(i).end()}};
