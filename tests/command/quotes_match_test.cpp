@@ -85,3 +85,16 @@ TEST_CASE("quotes match lists a repeated id, and writes the same bytes at any th
 }
 
 }  // namespace slant::test::quotes_match
+
+TEST_CASE("quotes match takes R's NA for neither a speaker nor an outlet") {
+  const test::TempFolder dir;
+  dir.write("s.csv",
+            "id,date,speaker,text\n1,2020-03-01,NA,Hello.\n2,2020-03-02,NA,Goodbye.\n"
+            "3,2020-03-03,Luis Reyes,We will rebuild every crumbling hospital before winter.\n");
+  const std::string rest = ",2020-03-04,“We will rebuild every crumbling hospital before winter”\n";
+  dir.write("a.csv", "id,outlet,date,text\n1,NA" + rest + "2,Post" + rest);
+  test::run_slant_ok(
+      {"quotes", "match", "--speeches", dir / "s.csv", "--articles", dir / "a.csv", "--out", dir / "out"});
+  CHECK(test::read_csv(dir / "out/edges.csv").column("outlet") == std::vector<std::string>{"Post"});
+  CHECK(test::read_csv(dir / "out/skipped.csv").column("reason") == std::vector<std::string>{"no outlet"});
+}

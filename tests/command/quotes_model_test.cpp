@@ -124,6 +124,17 @@ TEST_CASE("quotes model finishes on graphs that have no structure to find") {
   }
 }
 
+TEST_CASE("quotes model skips a spreadsheet's total, takes categories alone, and names outlets that are not listed") {
+  const test::TempFolder dir;
+  dir.write("outlets.csv", "outlet,category\nA,tabloid\nTotal,1\n");
+  const test::Outcome outcome =
+      model_of_edges(dir, "outlet,cluster\nA,1\nTotal News,1\nNA,1\nTotal,3\n", {"--outlets", dir / "outlets.csv"});
+  REQUIRE(outcome.exit_code == 0);
+  CHECK(test::read_csv(dir / "out/positions.csv").column("outlet") == std::vector<std::string>{"A", "Total News"});
+  CHECK(test::read_csv(dir / "out/skipped.csv").column("record") == std::vector<std::string>{"3", "4", "5"});
+  CHECK_THAT(outcome.err, ContainsSubstring("does not list 1 of the 2 outlets with a quote, such as 'Total News'"));
+}
+
 TEST_CASE("quotes model names what is wrong with its input") {
   const test::TempFolder dir;
   const test::Outcome torn = model_of_edges(dir, "outlet,cluster,speech_id\nA,1,first\nB,1,second\n");

@@ -75,6 +75,62 @@ TEST_CASE("A toss-up or an unknown name is refused") {
   CHECK_THROWS_WITH(counted(corpus("Luis Reyes"), {.names = {"Nobody"}}), ContainsSubstring("'Nobody'"));
 }
 
+TEST_CASE("A rival's turns are told from the speaker's in the layouts of parliaments and transcription services") {
+  for (const char* layout : {
+           "The Prime Minister (Luis Reyes): One.\nAl Stone (Leeds East and Roundhay) (Lab): No.\nThe Prime Minister: "
+           "Two.",
+           "Right Hon. Luis Reyes (Prime Minister, Lib.): One.\nHon. Al Stone (Leader, CPC): No.\nLuis Reyes: Two.",
+           "Luis Reyes\nOne.\n\nAl Stone (Leeds East) (Lab)\nNo.\n\nLuis Reyes\nTwo.",
+           "PRIME MINISTER\nOne.\nJOURNALIST\nNo.\nPRIME MINISTER\nTwo.",
+           "Luis Reyes - One.\nAl Stone - No.\nLuis Reyes - Two.",
+           "LUIS REYES, PRIME MINISTER: One.\nJOURNALIST: No.\nPRIME MINISTER: Two.",
+           "Luis Reyes, Prime Minister: One.\nAl Stone, Treasurer: No.\nPM: Two.",
+           "Mr. REYES of Ohio. One.\nThe SPEAKER pro tempore. No.\nMr. REYES of Ohio. Two.\nThe PRESIDING OFFICER. No.",
+           "Luis Reyes (00:12):\nOne.\nAl Stone (01:15):\nNo.\nLuis Reyes (02:12):\nTwo.",
+           "**Reyes:** One.\n**Stone**: No.\n**Reyes:** Two.",
+           ">> REYES: One.\n>> STONE: No.\n>> REYES: Two.",
+           "Luis Reyes: One.\rAl Stone: No.\rLR: Two.",
+           "PRESIDENT RÉYES: One.\nPRESIDENT WU: No.\nPRESIDENT REYES: Two.",
+       }) {
+    CAPTURE(layout);
+    CHECK(counted({{"Luis Reyes", layout}}) == "one two");
+  }
+  for (const char* stamped : {"Luis Reyes: (00:12)\nOne.\nAl Stone: (01:15)\nRival.",
+                              "[00:00:12] Luis Reyes: One.\n[00:01:15] Al Stone: Rival."})
+    CHECK_THAT(counted({{"Luis Reyes", stamped}}), ContainsSubstring("one") && !ContainsSubstring("rival"));
+  CHECK(counted({{"Luis Reyes", "12:05 P.M. EDT THE PRESIDENT: One."}}) == "one");
+}
+
+TEST_CASE("A namesake does not take the speaker's place") {
+  CHECK(counted({{"Luis Reyes", "THE VICE PRESIDENT: One.\nTHE PRESIDENT: Chief."},
+                 {"Luis Reyes", "THE VICE PRESIDENT: Two."},
+                 {"Luis Reyes", "DR. REYES: Spouse.\nTHE VICE PRESIDENT: Three."}}) == "one two three");
+  CHECK(counted({{"Luis Reyes", "Mr. REYES of Ohio. One.\nMr. REYES of Ohio. Two."},
+                 {"Luis Reyes", "Mr. REYES of Ohio. Three.\nMr. WU. No.\nMr. REYES of Utah. Other."}}) ==
+        "one two three");
+}
+
+TEST_CASE("A speech's own colons do not hand it to someone else") {
+  for (const char* speech :
+       {"Friends: We go on to the end.", "CHECK AGAINST DELIVERY:\nWe go on to the end.",
+        "We need jobs.\nJOBS: We go on to the end.", "We see you.\nPresident Wu: we go on to the end."})
+    CHECK_THAT(counted({{"Luis Reyes", speech}}), ContainsSubstring("we go on to the end"));
+}
+
+TEST_CASE("A rare label among unlabelled speeches is not taken for the speaker's") {
+  const Transcripts transcripts{{"", "One."}, {"", "Two."}, {"", "Three."}, {"", "MR. STONE: Guest."}};
+  CHECK_THROWS_WITH(counted(transcripts), ContainsSubstring("may be a guest"));
+  CHECK(counted(transcripts, {.names = {"Luis Reyes"}}) == "one two three");
+}
+
+TEST_CASE("A name is mentioned in any case, with or without its accents") {
+  const std::string name = text::plain_folded("Orbán");
+  for (const char* article : {"“ORBÁN spoke”", "So Orban’s party", "Orba\u0301n."})
+    CHECK(quotes::mentions(article, name));
+  CHECK_FALSE(quotes::mentions("Orbánism", name));
+  CHECK(quotes::mentions("ПУТИН", text::plain_folded("Путин")));
+}
+
 TEST_CASE("Summaries are left out, and the speaker resumes after an interjection") {
   CHECK(counted({{"Luis Reyes",
                   "The Palace\nIn this address, he spoke of jobs.\nRemarks of President Luis Reyes\nMay 5\nOne."}}) ==

@@ -102,7 +102,8 @@ TEST_CASE("leanings become sides, and extremes do not overlap") {
   CHECK(side("declared conservative") == 1);
   CHECK(side("center") == 0);
   CHECK(side("-0.5") == -0.5);
-  for (const char* unknown : {"", "mixed", "nan", "left/right"}) CHECK_FALSE(side(unknown).has_value());
+  for (const char* unknown : {"", "mixed", "nan", "left/right", "human rights", "illiberal"})
+    CHECK_FALSE(side(unknown).has_value());
 
   const Extremes ends = extremes({3, std::nullopt, 7, 1, 5, 2, 6, 4, 0}, 5);
   CHECK(ends.top == std::vector<Index>{2, 6});

@@ -25,6 +25,14 @@ namespace slant::io {
   return label;
 }
 
+/// Skips the reader's record, and returns true, if its `outlet` is a missing value or a spreadsheet's total.
+[[nodiscard]] inline bool skip_without_outlet(RecordReader& reader) {
+  const std::string_view outlet = reader.key("outlet");
+  if (!outlet.empty() && !means_total(outlet)) return false;
+  reader.skip(outlet.empty() ? "no outlet" : "a spreadsheet's total, not an outlet");
+  return true;
+}
+
 struct Outlet {
   std::string name;
   /// Canonical; empty if the outlet is not labelled.
@@ -65,12 +73,13 @@ class OutletTable {
   std::map<std::string, std::size_t, std::less<>> positions_;
 };
 
-/// Reads `outlet, leaning` and optionally `category, url`. An outlet given two leanings is an error.
+/// Reads `outlet`, `leaning` or `category`, and optionally `url`. An outlet given two leanings is an error.
 [[nodiscard]] inline OutletTable read_outlets(const std::filesystem::path& path, SkipCallback on_skip = {}) {
   RecordReader reader(path, {.required = {"outlet"}, .optional = {"leaning", "category", "url"}}, std::move(on_skip));
   OutletTable table;
   std::map<std::string, std::string> spellings;  // A category is the same in any case.
   while (reader.next()) {
+    if (skip_without_outlet(reader)) continue;
     const std::string_view category = reader.key("category");
     const Outlet outlet{std::string(reader.field("outlet")), canonical_label(reader.field("leaning")),
                         spellings.try_emplace(text::case_folded(category), category).first->second,
@@ -82,7 +91,8 @@ class OutletTable {
     reader.skip("'" + outlet.name + "' is already listed");
   }
   require<DataError>(!table.outlets().empty(), reader.file(), " lists no usable outlet");
-  require<DataError>(reader.has("leaning"), reader.file(), ": no column is named 'leaning'");
+  require<DataError>(reader.has("leaning") || reader.has("category"), reader.file(),
+                     ": no column is named 'leaning' or 'category'");
   return table;
 }
 

@@ -25,6 +25,13 @@ namespace slant::io {
   return std::ranges::any_of(words, [&](std::string_view word) { return ascii::equal_ignoring_case(text, word); });
 }
 
+/// Whether this is how a spreadsheet names the row that sums a table.
+[[nodiscard]] inline bool means_total(std::string_view text) {
+  if (text.ends_with(':')) text.remove_suffix(1);
+  static constexpr auto words = std::to_array<std::string_view>({"total", "totals", "subtotal", "grand total"});
+  return std::ranges::any_of(words, [&](std::string_view word) { return ascii::equal_ignoring_case(text, word); });
+}
+
 struct RecordOptions {
   /// A file without one of these is refused; a record in which one is empty is skipped.
   std::vector<std::string> required{};

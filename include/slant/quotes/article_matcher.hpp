@@ -14,15 +14,15 @@
 #include "slant/core/ascii.hpp"
 #include "slant/quotes/matches.hpp"
 #include "slant/quotes/source_finder.hpp"
+#include "slant/text/case_fold.hpp"
 #include "slant/text/paragraphs.hpp"
 #include "slant/text/quote_marks.hpp"
 
 namespace slant::quotes {
 
-/// Whether `text` has `word` as a whole word, in any ASCII case. `word` is in lower case.
-[[nodiscard]] inline bool mentions(std::string_view text, std::string_view word) {
-  if (word.empty()) return false;
-  const std::string lower = ascii::lower(text);
+namespace detail {
+
+[[nodiscard]] inline bool has_whole_word(const std::string& lower, std::string_view word) {
   const std::boyer_moore_horspool_searcher searcher(word.begin(), word.end());
   const auto extends = [](text::Character next) {
     return text::is_word_character(next.code) && !text::detail::stands_alone(next.code);
@@ -33,6 +33,17 @@ namespace slant::quotes {
       return true;
   }
   return false;
+}
+
+}  // namespace detail
+
+/// Whether `text` has `word` as a whole word, in any case and with any accents. `word` is `text::plain_folded`.
+[[nodiscard]] inline bool mentions(std::string_view text, std::string_view word) {
+  if (word.empty()) return false;
+  // Most English text has nothing past ASCII but spaces and punctuation, which start with these two bytes.
+  const auto starts_letter = [](char byte) { return U8_IS_LEAD(byte) && byte != '\xC2' && byte != '\xE2'; };
+  return detail::has_whole_word(ascii::lower(text), word) ||
+         (std::ranges::any_of(text, starts_letter) && detail::has_whole_word(text::plain_folded(text), word));
 }
 
 /// What one article quotes.

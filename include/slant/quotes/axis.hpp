@@ -62,7 +62,8 @@ struct Axis {
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
   if (error == std::errc{} && end == digits.data() + digits.size() && std::isfinite(number)) return number;
   const auto has = [&](std::string_view word) { return leaning.find(word) != std::string_view::npos; };
-  const bool left = has("left") || has("liberal"), right = has("right") || has("conservative");
+  const bool left = has("left") || (has("liberal") && !has("illiberal") && !has("neoliberal") && !has("neo-liberal"));
+  const bool right = (has("right") && !has("rights")) || has("conservative");
   if (left != right) return left ? -1 : 1;
   if (has("center") || has("centre") || has("neutral")) return 0;
   return std::nullopt;

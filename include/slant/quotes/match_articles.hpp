@@ -48,7 +48,7 @@ class ArticleStream {
   ArticleStream(const SpeechCorpus& corpus, const ArticleSource& source, MatchOptions options, std::uint64_t seed)
       : corpus_(&corpus), source_(&source), options_(std::move(options)), random_(Random(seed).stream("near misses")) {
     if (options_.near_misses > 0 && options_.alignment.near_miss_margin == 0) options_.alignment.near_miss_margin = 0.1;
-    for (const std::string& word : options_.mention) words_.push_back(ascii::lower(ascii::trim(word)));
+    for (const std::string& word : options_.mention) words_.push_back(text::plain_folded(ascii::trim(word)));
     if (words_.empty() && !corpus.speakers().surname.empty()) words_.push_back(corpus.speakers().surname);
     result_.mentions_known = !words_.empty();
   }

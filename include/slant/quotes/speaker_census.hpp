@@ -40,6 +40,7 @@ class SpeakerCensus {
       const auto [entry, added] = positions_.try_emplace(use.name.key, labels_.size());
       if (added) labels_.push_back({use.name, std::string(use.written.of(text))});
       Label& label = labels_[entry->second];
+      if (label.name.office.empty()) label.name.office = use.name.office;
       ++label.turns;
       if (label.transcripts.empty() || label.transcripts.back() != transcript) {
         label.transcripts.push_back(transcript);
@@ -90,6 +91,7 @@ class SpeakerCensus {
                                  names_agree(person, labels_[at_home[0].first].name) &&
                                  (at_home.size() == 1 || at_home[0].second > at_home[1].second);
     const bool spouse_first = person.may_be_spouse() || leads_as_spouse;
+    add_leading_role(person, own, at_home, aliases);
     add_named(person, candidates, spouse_first, aliases);
     add_roles(own, at_home, aliases);
     if (aliases.empty()) add_named(person, candidates, true, aliases);
@@ -97,6 +99,8 @@ class SpeakerCensus {
   }
 
  private:
+  static constexpr const char* leading_office = "the office that speaks in most of the speaker's transcripts";
+
   /// Two labels that answer each other belong to two people. Typists do slip, so a rare exchange proves nothing.
   [[nodiscard]] bool converse(std::size_t a, std::size_t b) const {
     const auto found = labels_[a].exchanges.find(b);
@@ -115,20 +119,47 @@ class SpeakerCensus {
     return 2 * static_cast<std::size_t>(shared) > transcripts.size();
   }
 
+  [[nodiscard]] std::size_t count_labelled(std::span<const std::size_t> transcripts) const {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(transcripts, [&](std::size_t transcript) { return !used_[transcript].empty(); }));
+  }
+
+  /// An office that speaks in more of the person's transcripts than the name does is settled first, so that a relative
+  /// who shares the stage, such as "DR. DOE" beside "THE VICE PRESIDENT", cannot take the person's place.
+  void add_leading_role(const text::SpeakerName& person, std::span<const std::size_t> own, const Ranking& at_home,
+                        Aliases& aliases) const {
+    if (at_home.empty() || person.names.empty()) return;
+    const auto [label, count] = at_home[0];
+    const auto named = static_cast<std::size_t>(std::ranges::count_if(own, [&](std::size_t transcript) {
+      return std::ranges::any_of(used_[transcript],
+                                 [&](std::size_t used) { return names_agree(person, labels_[used].name); });
+    }));
+    const std::optional<std::size_t> holder = holder_of(label, at_home);
+    if (labels_[label].name.is_role() && count > named && 2 * count > count_labelled(own) &&
+        (!holder || names_agree(person, labels_[*holder].name)))
+      aliases.try_emplace(label, leading_office);
+  }
+
+  [[nodiscard]] bool sits_elsewhere(const text::SpeakerName& name, const Aliases& aliases) const {
+    return !name.seat.empty() && std::ranges::any_of(aliases, [&](const auto& alias) {
+      const std::string& seat = labels_[alias.first].name.seat;
+      return !seat.empty() && seat != name.seat;
+    });
+  }
+
   void add_named(const text::SpeakerName& person, const Ranking& candidates, bool spouse_forms,
                  Aliases& aliases) const {
     for (const auto& [label, count] : candidates) {
       const text::SpeakerName& name = labels_[label].name;
       const bool full_name = name.names.size() > 1 && person.names.size() > 1;
       if ((full_name || name.may_be_spouse() == spouse_forms) && names_agree(person, name) &&
-          !converses(label, aliases))
+          !converses(label, aliases) && !sits_elsewhere(name, aliases))
         aliases.try_emplace(label, "bears the speaker's name");
     }
   }
 
   void add_roles(std::span<const std::size_t> own, const Ranking& at_home, Aliases& aliases) const {
-    const auto labelled = static_cast<std::size_t>(
-        std::ranges::count_if(own, [&](std::size_t transcript) { return !used_[transcript].empty(); }));
+    const std::size_t labelled = count_labelled(own);
     for (const auto& [label, count] : at_home) {
       const text::SpeakerName& name = labels_[label].name;
       if (!name.is_role() || converses(label, aliases)) continue;
@@ -140,7 +171,7 @@ class SpeakerCensus {
       if (same_office && (!holder || aliases.contains(*holder)))
         aliases.try_emplace(label, "the speaker's office");
       else if (2 * count > labelled && count == at_home[0].second && !beside_speaker)
-        aliases.try_emplace(label, "the office that speaks in most of the speaker's transcripts");
+        aliases.try_emplace(label, leading_office);
     }
   }
 

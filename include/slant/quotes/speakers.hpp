@@ -61,7 +61,7 @@ inline constexpr std::size_t longest_front_matter = 3000;
     if (line_end == std::string_view::npos) break;
     const std::string_view line = opening.substr(at, line_end - at);
     const bool names_speaker = !surname.empty() && line_end < opening.size() / 2 + longest_front_matter / 4 &&
-                               ascii::lower(line).find(surname) != std::string::npos;
+                               text::plain_folded(line).find(surname) != std::string::npos;
     if ((at == end || names_speaker) && text::is_heading(line)) end = line_end + 1;
     at = line_end + 1;
   }
@@ -158,6 +158,13 @@ class TurnAssigner {
     return census_.rank(labelled);
   }
 
+  /// Whether transcripts with no label so outnumber the commonest name that it may be a guest's.
+  [[nodiscard]] bool labels_are_rare(const SpeakerCensus::Ranking& leads) const {
+    const auto unlabelled =
+        static_cast<std::size_t>(std::ranges::count_if(unfiled_, [&](std::size_t i) { return found_[i].empty(); }));
+    return leads.empty() || (!census_[leads[0].first].name.is_role() && unlabelled >= 3 * leads[0].second);
+  }
+
   void study_the_obvious() {
     const auto refuse_tie = [&](bool tied, const std::string& first, const std::string& second) {
       require<DataError>(!tied || all_, "cannot tell whom to study: '", first, "' and '", second,
@@ -174,6 +181,9 @@ class TurnAssigner {
     owns_unfiled_ = true;
     if (leads.empty()) return;
     const SpeakerCensus::Label& lead = census_[leads[0].first];
+    require<DataError>(all_ || !labels_are_rare(leads),
+                       "cannot tell whom to study: most transcripts have no label, so '", lead.written,
+                       "' may be a guest; name the speaker with --speaker, or use --all-speakers");
     Aliases same;
     census_.add_aliases(lead.name, unfiled_, ranking_, same);
     const auto holder = lead.name.is_role() ? census_.holder_of(leads[0].first, ranking_) : std::nullopt;
@@ -204,7 +214,7 @@ class TurnAssigner {
     Aliases found;
     if (label) found.try_emplace(*label, reason);
     census_.add_aliases(name, own, ranking_, found);
-    require<DataError>(!found.empty() || filed != people_.end() || (people_.empty() && rank_leads().empty()),
+    require<DataError>(!found.empty() || filed != people_.end() || (people_.empty() && labels_are_rare(rank_leads())),
                        "no speaker field or label matches '", given, "'");
     aliases_.insert(found.begin(), found.end());
     owns_unfiled_ = owns_unfiled_ || (people_.empty() ? leads_corpus() : filed == people_.begin());
@@ -216,7 +226,7 @@ class TurnAssigner {
 
   [[nodiscard]] bool leads_corpus() const {
     const SpeakerCensus::Ranking leads = rank_leads();
-    return leads.empty() || std::ranges::any_of(leads, [&](const auto& lead) {
+    return labels_are_rare(leads) || std::ranges::any_of(leads, [&](const auto& lead) {
              return lead.second == leads[0].second && aliases_.contains(lead.first);
            });
   }

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "slant/io/outlets.hpp"
 #include "slant/io/records.hpp"
 #include "slant/quotes/match_articles.hpp"
 #include "slant/run/context.hpp"
@@ -82,7 +83,7 @@ class DatedRecords {
     report(context.progress, reader.progress("Reading speeches"));
     if (ids.emplace(reader.field("id")).second)
       speeches.push_back({std::string(reader.field("id")), *date, std::string(reader.verbatim("text")),
-                          std::string(reader.field("title")), std::string(reader.field("speaker"))});
+                          std::string(reader.field("title")), std::string(reader.key("speaker"))});
     else
       reader.skip(message("an earlier speech has the id '", reader.field("id"), "'"));
   }
@@ -95,9 +96,10 @@ class DatedRecords {
                                                  std::string_view stage = "Matching quotes") {
   DatedRecords records(settings.articles, {.required = {"id", "outlet", "date", "text"}, .optional = {"title", "url"}},
                        on_skip);
-  const io::RecordReader& reader = records.reader();
+  io::RecordReader& reader = records.reader();
   const quotes::ArticleSource source = [&](quotes::Article& article) {
-    const std::optional<text::Date> date = records.next();
+    std::optional<text::Date> date = records.next();
+    while (date && io::skip_without_outlet(reader)) date = records.next();
     report(context.progress, reader.progress(stage));
     if (!date) return false;
     article.id = reader.field("id");

@@ -30,6 +30,7 @@ namespace slant::run {
   quotes::GraphBuilder builder;
   while (reader.next()) {
     if (reader.count() % 4096 == 0) report(context.progress, reader.progress("Reading edges"));
+    if (io::skip_without_outlet(reader)) continue;
     const text::ParsedDate when = reader.key("date").empty() ? text::ParsedDate{} : reader.date("date");
     if (!when.problem.empty() || reader.key("cluster").empty()) {
       reader.skip(when.problem.empty() ? "no cluster" : when.problem);
@@ -59,9 +60,11 @@ namespace detail {
 
 inline void attach_labels(const Context& context, const io::OutletTable& table, QuotesModel& model) {
   std::vector<bool> has_edges(table.outlets().size());
+  std::vector<std::string> unlisted;
   for (const std::string& name : model.graph.outlets) {
     const io::Outlet* listed = table.find(name);
     if (listed != nullptr) has_edges[listed - table.outlets().data()] = true;
+    if (listed == nullptr) unlisted.push_back(name);
     model.outlets.push_back(listed != nullptr ? *listed : io::Outlet{name});
   }
   for (std::size_t i = 0; i < has_edges.size(); ++i)
@@ -69,6 +72,9 @@ inline void attach_labels(const Context& context, const io::OutletTable& table, 
   if (!has_edges.empty() && model.outlets_without_data.size() == has_edges.size())
     context.warn(message("no name in the outlets file, such as '", table.outlets()[0].name,
                          "', is that of an outlet with a quote, such as '", model.graph.outlets[0], "'"));
+  else if (!has_edges.empty() && !unlisted.empty())
+    context.warn(message("the outlets file does not list ", unlisted.size(), " of the ", model.outlets.size(),
+                         " outlets with a quote, such as '", unlisted[0], "'; they stay unlabelled"));
 }
 
 /// The outlets' categories, or their leanings if none has one.

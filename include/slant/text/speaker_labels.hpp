@@ -14,14 +14,14 @@
 #include <unicode/uchar.h>
 
 #include "slant/core/ascii.hpp"
-#include "slant/text/asides.hpp"
+#include "slant/core/error.hpp"
 #include "slant/text/paragraphs.hpp"
 #include "slant/text/speaker_name.hpp"
 
 namespace slant::text {
 
-/// "THE PRESIDENT:", "Barack Obama:", "The President." and a bare "Q".
-enum class LabelStyle : std::uint8_t { capitals, colon, period, question };
+/// "THE PRESIDENT:", "Barack Obama:", "The President.", a lone "Q", and a name on its own line or before a dash.
+enum class LabelStyle : std::uint8_t { capitals, colon, period, question, bare };
 
 /// The label that opens a speaker's turn.
 struct SpeakerLabel {
@@ -52,7 +52,7 @@ inline constexpr std::size_t longest_label = 120;
 
 [[nodiscard]] inline bool is_abbreviation(std::string_view word) {
   return word.size() == 1 ||
-         is_listed(ascii::lower(word), " mr mrs ms dr rev prof sen rep gov gen pres lt col sgt st ");
+         is_listed(ascii::lower(word), " mr mrs ms dr rev prof sen rep gov gen pres lt col sgt st hon rt ");
 }
 
 /// The style of a name, or nothing if the text is not one.
@@ -62,7 +62,8 @@ inline constexpr std::size_t longest_label = 120;
   bool plausible = u_isupper(character_at(name, 0).code) != 0 && name.find_first_of("?!;/\"") == std::string_view::npos;
   for_each_word(name, [&](const Word& word) {
     const bool ends_sentence = word.span.end + 1 < name.size() && name[word.span.end] == '.';
-    const bool minor = is_listed(word.folded, " of the de del da van von bin al la member members ");
+    const bool minor =
+        is_listed(word.folded, " of the de del da van von der den di du le bin al la pro tempore member members ");
     plausible = plausible && ++count <= most_words && (!ends_sentence || is_abbreviation(word.folded)) &&
                 (minor || u_islower(character_at(name, word.span.begin).code) == 0);
     for (const char letter : minor ? std::string_view() : word.span.of(name))
@@ -78,7 +79,7 @@ inline constexpr std::size_t longest_label = 120;
       "  address release sheet correction note notes subject source date time location venue update transcript title "
       "remarks"
       " statement summary topic contact re cc from to end fact myth first second third finally number point step dear"
-      " remember look listen now and but so ";
+      " remember look listen now and but so friends citizens colleagues comrades gentlemen delivery embargo ";
   const std::string_view key = name.key;
   return !name.is_titled() && !name.crowd &&
          (is_listed(key.substr(0, key.find(' ')), captions) || is_listed(key.substr(key.rfind(' ') + 1), captions));
@@ -92,19 +93,67 @@ inline constexpr std::size_t longest_label = 120;
   return SpeakerLabel{written, turn, std::move(name), style};
 }
 
+/// Where the remarks in brackets from `at` on end, with any blanks and Markdown's asterisks around them.
+[[nodiscard]] inline std::size_t skip_brackets(std::string_view text, std::size_t at) {
+  for (;; ++at) {
+    at = skip_blanks(text, at);
+    const std::string_view rest = text.substr(at, longest_label);
+    if (rest.starts_with('*')) continue;
+    const std::size_t close = rest.find_first_of(")]\n");
+    if ((!rest.starts_with('(') && !rest.starts_with('[')) || close == std::string_view::npos || rest[close] == '\n')
+      return at;
+    at += close;
+  }
+}
+
+/// Where a line's words start, after a time stamp, a caption's ">>" or Markdown's asterisks.
+[[nodiscard]] inline std::size_t skip_ornaments(std::string_view text, Span line) {
+  text = text.substr(0, line.end);
+  const std::size_t at = skip_blanks(text, line.begin);
+  const std::string_view rest = text.substr(at);
+  const std::string_view ornaments = rest.substr(0, rest.find_first_not_of("0123456789:.[]()>* \t"));
+  const bool marked =
+      ornaments.find(':') != std::string_view::npos || ornaments.starts_with(">>") || ornaments.starts_with("**");
+  // In "12:05 P.M." the digits are a time of day.
+  const std::string next = ascii::lower(rest.substr(ornaments.size(), 3));
+  return marked && next != "a.m" && next != "p.m" && next != "am " && next != "pm " ? at + ornaments.size() : at;
+}
+
 /// A name and a colon, perhaps with a description between them: "SEN. JOHN DOE (R), OHIO:".
 [[nodiscard]] inline std::optional<SpeakerLabel> colon_label(std::string_view text, std::size_t at, std::size_t colon) {
   if (ascii::is_digit(text[colon - 1]) && colon + 1 < text.size() && ascii::is_digit(text[colon + 1])) return {};
   const std::string_view head = text.substr(at, colon - at);
-  const Span written = trim(text, {at, at + std::min(head.find_first_of(",(["), head.size())});
+  const Span written = trim(text, {at, at + std::min(head.find_first_of(",([*"), head.size())});
   const std::optional<LabelStyle> style = name_style(written.of(text));
   if (!style) return {};
-  const std::size_t rest = skip_blanks(text, written.end);
-  const bool described = rest < colon && rest + aside_size(text, rest) != colon;
-  if (described && (style != LabelStyle::capitals || written.size() < 3 ||
-                    std::ranges::count_if(head, [](char c) { return c >= 'a' && c <= 'z'; }) > 3))
+  std::optional<SpeakerLabel> label = make_label(text, written, colon + 1, *style);
+  const std::size_t rest = skip_brackets(text, written.end);
+  if (!label || rest >= colon) return label;
+  const std::string_view description = trim(text, {rest + 1, colon}).of(text);
+  const bool in_capitals = style == LabelStyle::capitals && written.size() >= 3 &&
+                           std::ranges::count_if(head, [](char c) { return c >= 'a' && c <= 'z'; }) <= 3;
+  // "Jane Doe, Treasurer:", unlike the list of titled guests that opens a speech.
+  const bool with_post = label->name.names.size() >= 2 && !label->name.is_titled() &&
+                         description.find(',') == std::string_view::npos && name_style(description);
+  if (!in_capitals && !with_post) return {};
+  if (SpeakerName post = parse_speaker_name(description); post.is_role() && label->name.office.empty())
+    label->name.office = std::move(post.office);
+  return label;
+}
+
+/// A name before a dash, or on a line of its own above prose.
+[[nodiscard]] inline std::optional<SpeakerLabel> bare_label(std::string_view text, Span line) {
+  const std::string_view head = line.of(text).substr(0, longest_label);
+  const std::size_t dash = std::min({head.find(" - "), head.find(" – "), head.find(" — "), head.size()});
+  const Span written = trim(text, {line.begin, line.begin + std::min(dash, head.find_first_of("([*"))});
+  const std::size_t turn = skip_brackets(text.substr(0, line.end), written.end);
+  if (turn < line.end && turn != line.begin + dash + 1) return {};
+  if (written.of(text).find_first_of(",:") != std::string_view::npos ||
+      !is_word_character(character_before(text, written.end).code) || !name_style(written.of(text)))
     return {};
-  return make_label(text, written, colon + 1, *style);
+  const std::string_view rest = trim(text, {turn, std::min(text.size(), turn + 4 * longest_label)}).of(text);
+  if (rest.empty() || is_heading(rest.substr(0, rest.find_first_of("\r\n")))) return {};
+  return make_label(text, written, turn, LabelStyle::bare);
 }
 
 [[nodiscard]] inline std::optional<SpeakerLabel> period_label(std::string_view text, Span line) {
@@ -130,10 +179,14 @@ inline constexpr std::size_t longest_label = 120;
       character_at(text, skip_blanks(text, line.begin + 1)).code != '&')
     return make_label(text, {line.begin, line.begin + 1}, line.begin + 1 + second.size,
                       second.code == '.' ? LabelStyle::period : LabelStyle::question);
-  const std::size_t colon = line.of(text).substr(0, longest_label).find(':');
+  const std::string_view head = line.of(text).substr(0, longest_label);
+  std::size_t colon = head.find(':');
+  if (const std::size_t bracket = head.find_first_of("(["); bracket < colon)  // "Jane Doe (01:15):"
+    colon = head.find(':', skip_brackets(head, bracket));
   std::optional<SpeakerLabel> label;
   if (colon != std::string_view::npos && colon > 0) label = colon_label(text, line.begin, line.begin + colon);
-  return label ? label : period_label(text, line);
+  if (!label) label = period_label(text, line);
+  return label ? label : bare_label(text, line);
 }
 
 /// A label in capitals that follows a sentence on the same line, as in a transcript that has lost its line breaks.
@@ -161,9 +214,10 @@ inline constexpr std::size_t longest_label = 120;
 
 [[nodiscard]] inline std::vector<SpeakerLabel> possible_labels(std::string_view text) {
   std::vector<SpeakerLabel> labels;
+  const char line_break = text.find('\n') == std::string_view::npos ? '\r' : '\n';
   for (std::size_t at = 0; at < text.size();) {
-    const std::size_t end = std::min(text.find_first_of('\n', at), text.size());
-    at = skip_blanks(text, at);
+    const std::size_t end = std::min(text.find(line_break, at), text.size());
+    at = skip_ornaments(text, {at, end});
     if (auto label = label_at_start(text, {at, end})) {
       at = label->turn;
       labels.push_back(*std::move(label));
@@ -184,8 +238,14 @@ class LabelJudge {
   LabelJudge(std::string_view text, std::span<const SpeakerLabel> labels, std::span<const SpeakerName> people)
       : text_(text), people_(people) {
     for (const SpeakerLabel& label : labels) ++uses_[label.name.key];
+    has_speakers_ = std::ranges::any_of(labels, [&](const SpeakerLabel& label) {
+      return label.style != LabelStyle::period && label.style != LabelStyle::bare &&
+             (label.name.crowd || label.name.is_titled() || is_known(label.name) || uses_[label.name.key] > 1);
+    });
+    // Initials are in capitals whatever the transcript's style.
     for (const SpeakerLabel& label : labels)
-      if (is_evident(label)) ++evident_[static_cast<std::size_t>(label.style)];
+      if (is_evident(label) && (label.style != LabelStyle::capitals || label.written.size() > 2))
+        ++evident_[static_cast<std::size_t>(label.style)];
     constexpr std::size_t opening = 500;
     const auto first = std::ranges::find(labels, LabelStyle::colon, &SpeakerLabel::style);
     opens_with_name_ = first != labels.end() && first->written.begin < opening && evident(LabelStyle::capitals) == 0 &&
@@ -194,7 +254,7 @@ class LabelJudge {
   }
 
   [[nodiscard]] bool is_sure(const SpeakerLabel& label) const {
-    if (!suits_transcript(label)) return false;
+    if (!suits_transcript(label) || is_rhetoric(label)) return false;
     if (is_evident(label)) return true;
     if (label.style == LabelStyle::period)
       return label.name.is_titled() && !label.name.is_role() && evident(LabelStyle::period) > 0;
@@ -211,13 +271,41 @@ class LabelJudge {
   [[nodiscard]] std::size_t evident(LabelStyle style) const { return evident_[static_cast<std::size_t>(style)]; }
 
   [[nodiscard]] bool suits_transcript(const SpeakerLabel& label) const {
+    if (label.style == LabelStyle::bare)
+      return evident(LabelStyle::bare) > std::max({std::size_t{1}, evident(LabelStyle::capitals),
+                                                   evident(LabelStyle::colon), evident(LabelStyle::period)});
     return label.style != LabelStyle::period || label.name.crowd ||
            evident(LabelStyle::period) > evident(LabelStyle::capitals);
   }
 
+  [[nodiscard]] bool is_known(const SpeakerName& name) const {
+    return std::ranges::any_of(
+        people_, [&](const SpeakerName& person) { return person.key == name.key || names_agree(person, name); });
+  }
+
+  /// A speech's own colon, which must not hand the rest of it to someone else: "President Doe: you will fail", or
+  /// "JOBS: We will…" where nobody else speaks and the prose has that word too.
+  [[nodiscard]] bool is_rhetoric(const SpeakerLabel& label) const {
+    const SpeakerName& name = label.name;
+    if (label.style == LabelStyle::period || name.names.empty() || name.crowd || uses_.at(name.key) > 1 ||
+        is_known(name))
+      return false;
+    if (uses_.size() == 1 && u_islower(character_at(text_, skip_blanks(text_, label.turn)).code) != 0) return true;
+    constexpr std::size_t most_topics = 200;  // Each costs a pass over the text.
+    if (has_speakers_ || uses_.size() > most_topics) return false;
+    const auto in_prose = [&](std::string_view word) {
+      const std::string spaced = message(' ', word);
+      for (std::size_t at = text_.find(spaced); at != std::string_view::npos; at = text_.find(spaced, at + 1))
+        if (at + 1 != label.written.begin && !is_word_character(character_at(text_, at + spaced.size()).code))
+          return true;
+      return false;
+    };
+    return in_prose(name.key) || (label.style == LabelStyle::capitals && in_prose(label.written.of(text_)));
+  }
+
   /// "WEEKLY BRIEFING: Jobs and Growth"
   [[nodiscard]] bool heads_title(const SpeakerLabel& label) const {
-    const std::string_view rest = text_.substr(label.turn, 2 * longest_label);
+    const std::string_view rest = text_.substr(skip_brackets(text_, label.turn), 2 * longest_label);
     const std::string_view line = rest.substr(0, rest.find('\n'));
     return uses_.at(label.name.key) == 1 && line.size() < 2 * longest_label && words(line).size() >= 2 &&
            line.find_first_of(".?!") == std::string_view::npos && is_heading(line);
@@ -226,21 +314,23 @@ class LabelJudge {
   [[nodiscard]] bool is_evident(const SpeakerLabel& label) const {
     const SpeakerName& name = label.name;
     if (name.crowd)
-      return label.style != LabelStyle::period || is_listed(name.key.substr(0, name.key.find(' ')), crowds);
-    const bool known = std::ranges::any_of(
-        people_, [&](const SpeakerName& person) { return person.key == name.key || names_agree(person, name); });
+      return (label.style != LabelStyle::period && label.style != LabelStyle::bare) ||
+             is_listed(name.key.substr(0, name.key.find(' ')), crowds) || name.key.ends_with(" pro tempore");
+    const bool known = is_known(name);
     const bool office = name.is_role() && is_listed(name.key.substr(name.key.rfind(' ') + 1), offices);
     if (label.style == LabelStyle::period)
       return office || (known && name.is_titled()) ||
              ((known || (name.is_titled() && !name.is_role())) && uses_.at(name.key) > 1);
     if (known || office || (name.is_titled() && !name.is_role())) return true;
+    if (label.style == LabelStyle::bare) return name.names.size() >= 2 && uses_.at(name.key) > 1;
     return label.style == LabelStyle::capitals && !heads_title(label);
   }
 
   std::string_view text_;
   std::span<const SpeakerName> people_;
   std::map<std::string, std::size_t> uses_;
-  std::array<std::size_t, 4> evident_{};
+  std::array<std::size_t, 5> evident_{};
+  bool has_speakers_ = false;
   bool opens_with_name_ = false;
 };
 

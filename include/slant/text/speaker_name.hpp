@@ -16,12 +16,13 @@ namespace slant::text {
   return false;
 }
 
-/// A speaker's name or a transcript's label, taken apart. All its words are folded.
+/// A speaker's name or a transcript's label, taken apart. All its words are folded, without accents.
 struct SpeakerName {
   std::string key;                 ///< The same for every spelling of one label.
   std::string office;              ///< "president", of "THE PRESIDENT" and of "President Obama".
   std::string honorific;           ///< Such as "mr".
   std::vector<std::string> names;  ///< The surname last.
+  std::string seat;                ///< "of texas", of "Mr. SMITH of Texas".
   bool crowd = false;              ///< Nobody in particular: the audience, a questioner, a moderator.
 
   /// An office with no name, whose holder only the corpus can tell.
@@ -39,7 +40,8 @@ struct SpeakerName {
 
 namespace detail {
 
-inline constexpr std::string_view honorifics = " mr mrs ms miss dr madam madame sir rev reverend prof professor ";
+inline constexpr std::string_view honorifics =
+    " mr mrs ms miss dr madam madame sir rev reverend prof professor hon rt ";
 inline constexpr std::string_view offices =
     " president presidente pres vice prime minister senator sen secretary governor gov representative rep congressman"
     " congresswoman mayor chancellor king queen prince pope general gen admiral justice judge chief speaker chairman"
@@ -48,7 +50,7 @@ inline constexpr std::string_view offices =
 inline constexpr std::string_view crowds =
     " q question audience moderator reporter reporters journalist interviewer interpreter translator participant"
     " participants student students child children crowd voice voices unidentified announcer host aide operator"
-    " protester protesters ";
+    " protester protesters journalists media presiding tempore ";
 
 inline void append_word(std::string& text, std::string_view word) { text.append(text.empty() ? "" : " ").append(word); }
 
@@ -56,7 +58,12 @@ inline void append_word(std::string& text, std::string_view word) { text.append(
 
 [[nodiscard]] inline SpeakerName parse_speaker_name(std::string_view written) {
   SpeakerName name;
-  const std::vector<std::string> parts = words(written);
+  std::vector<std::string> parts = words(plain_folded(written));
+  if (parts.size() > 1 && parts[0] == "right" && parts[1] == "hon") parts[0] = "rt";
+  if (!parts.empty() && parts[0] == "pm") {
+    parts[0] = "minister";
+    parts.insert(parts.begin(), "prime");
+  }
   const bool definite = !parts.empty() && is_listed(parts.front(), " the el ");
   for (std::size_t i = definite ? 1 : 0; i < parts.size(); ++i) {
     const std::string& word = parts[i];
@@ -68,7 +75,9 @@ inline void append_word(std::string& text, std::string_view word) { text.append(
         is_listed(word, detail::offices) && !(last && is_listed(word, " king prince pope justice judge "));
     const bool part_of_office = !last && (is_listed(word, " first his her ") ||
                                           (!name.office.empty() && (word == "of" || name.office.ends_with(" of"))));
-    if (name.names.empty() && is_listed(word, detail::honorifics))
+    if (!name.seat.empty() || (!name.names.empty() && name.is_titled() && word == "of"))
+      detail::append_word(name.seat, word);
+    else if (name.names.empty() && is_listed(word, detail::honorifics))
       name.honorific = word;
     else if (name.names.empty() && (definite || office || part_of_office || (last && is_listed(word, " a answer "))))
       detail::append_word(name.office, word);
@@ -79,12 +88,14 @@ inline void append_word(std::string& text, std::string_view word) { text.append(
   return name;
 }
 
-/// Whether two names can be one person's: the same surname, and no given names that disagree.
+/// Whether two names can be one person's: the same surname and no given names that disagree, or initials.
 [[nodiscard]] inline bool names_agree(const SpeakerName& a, const SpeakerName& b) {
   if (a.names.empty() || b.names.empty() || a.crowd || b.crowd) return false;
   const SpeakerName& brief = a.names.size() <= b.names.size() ? a : b;
   const std::vector<std::string>& full = (&brief == &a ? b : a).names;
   if (std::equal(brief.names.rbegin(), brief.names.rend(), full.rbegin())) return true;
+  if (brief.names.size() == 1 && full.size() > 1 && brief.key == std::string{full.front()[0], full.back()[0]})
+    return true;                                                                           // An interview's initials.
   if (brief.names.size() == 1) return !brief.office.empty() && brief.names[0] == full[0];  // President Xi, Xi Jinping
   const std::size_t letters = std::min({std::size_t{2}, brief.names[0].size(), full[0].size()});  // Joe, Joseph, J.
   return brief.names.back() == full.back() && brief.names[0].compare(0, letters, full[0], 0, letters) == 0;
