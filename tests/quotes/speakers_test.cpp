@@ -110,10 +110,11 @@ TEST_CASE("A namesake does not take the speaker's place") {
         "one two three");
 }
 
-TEST_CASE("A speech's own colons do not hand it to someone else") {
+TEST_CASE("A speech's own colons and headings do not hand it to someone else") {
   for (const char* speech :
-       {"Friends: We go on to the end.", "CHECK AGAINST DELIVERY:\nWe go on to the end.",
-        "We need jobs.\nJOBS: We go on to the end.", "We see you.\nPresident Wu: we go on to the end."})
+       {"Friends: We go on to the end.", "Health Care\nWe start.\nHealth Care\nWe go on to the end.",
+        "CHECK AGAINST DELIVERY:\nWe go on to the end.", "We need jobs.\nJOBS: We go on to the end.",
+        "We see you.\nPresident Wu: we go on to the end."})
     CHECK_THAT(counted({{"Luis Reyes", speech}}), ContainsSubstring("we go on to the end"));
 }
 

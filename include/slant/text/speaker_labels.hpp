@@ -237,7 +237,8 @@ class LabelJudge {
  public:
   LabelJudge(std::string_view text, std::span<const SpeakerLabel> labels, std::span<const SpeakerName> people)
       : text_(text), people_(people) {
-    for (const SpeakerLabel& label : labels) ++uses_[label.name.key];
+    for (const SpeakerLabel& label : labels)
+      if (++uses_[label.name.key] == 2) ++recurring_;
     has_speakers_ = std::ranges::any_of(labels, [&](const SpeakerLabel& label) {
       return label.style != LabelStyle::period && label.style != LabelStyle::bare &&
              (label.name.crowd || label.name.is_titled() || is_known(label.name) || uses_[label.name.key] > 1);
@@ -322,7 +323,8 @@ class LabelJudge {
       return office || (known && name.is_titled()) ||
              ((known || (name.is_titled() && !name.is_role())) && uses_.at(name.key) > 1);
     if (known || office || (name.is_titled() && !name.is_role())) return true;
-    if (label.style == LabelStyle::bare) return name.names.size() >= 2 && uses_.at(name.key) > 1;
+    // One name that recurs may be a heading; two are a dialogue.
+    if (label.style == LabelStyle::bare) return name.names.size() >= 2 && uses_.at(name.key) > 1 && recurring_ > 1;
     return label.style == LabelStyle::capitals && !heads_title(label);
   }
 
@@ -330,6 +332,7 @@ class LabelJudge {
   std::span<const SpeakerName> people_;
   std::map<std::string, std::size_t> uses_;
   std::array<std::size_t, 5> evident_{};
+  std::size_t recurring_ = 0;
   bool has_speakers_ = false;
   bool opens_with_name_ = false;
 };
