@@ -77,8 +77,8 @@ TEST_CASE("A toss-up or an unknown name is refused") {
 
 TEST_CASE("A rival's turns are told from the speaker's in the layouts of parliaments and transcription services") {
   for (const char* layout : {
-           "The Prime Minister (Luis Reyes): One.\nAl Stone (Leeds East and Roundhay) (Lab): No.\nThe Prime Minister: "
-           "Two.",
+           "The Minister for Health (Luis Reyes): One.\nAl Stone (Leeds and Roundhay) (Lab): No.\nLuis Reyes: Two.",
+           "The Prime Minister (Luis Reyes): One.\nAl Stone (Leeds) (Lab): No.\nThe Prime Minister: Two.",
            "Right Hon. Luis Reyes (Prime Minister, Lib.): One.\nHon. Al Stone (Leader, CPC): No.\nLuis Reyes: Two.",
            "Luis Reyes\nOne.\n\nAl Stone (Leeds East) (Lab)\nNo.\n\nLuis Reyes\nTwo.",
            "PRIME MINISTER\nOne.\nJOURNALIST\nNo.\nPRIME MINISTER\nTwo.",

@@ -98,7 +98,7 @@ class TurnAssigner {
       const text::SpeakerLabel* floor = nullptr;
       for (std::size_t k = 0; k < found_[i].size(); ++k) {
         const text::SpeakerLabel& label = found_[i][k];
-        const std::size_t end = k + 1 < found_[i].size() ? found_[i][k + 1].written.begin : speeches_[i].text.size();
+        const std::size_t end = k + 1 < found_[i].size() ? found_[i][k + 1].begin : speeches_[i].text.size();
         const text::Span turn = text::trim(speeches_[i].text, {std::min(label.turn, end), end});
         if (!label.name.is_chorus()) floor = &label;
         // After an interjection, typists often do not label the speaker again.
@@ -147,7 +147,7 @@ class TurnAssigner {
   }
 
   [[nodiscard]] std::size_t opening_size(std::size_t i) const {
-    return found_[i].empty() ? speeches_[i].text.size() : found_[i].front().written.begin;
+    return found_[i].empty() ? speeches_[i].text.size() : found_[i].front().begin;
   }
 
   /// The labels of transcripts that are labelled throughout. After an unlabelled speech, a label is a guest's.

@@ -29,6 +29,7 @@ struct SpeakerLabel {
   std::size_t turn = 0;  ///< Where the spoken words start.
   SpeakerName name;
   LabelStyle style = LabelStyle::capitals;
+  std::size_t begin = written.begin;  ///< Where the turn before it ends.
 };
 
 /// Whether a line reads as a heading: its longer words are capitalised, and it does not end as a sentence does.
@@ -141,6 +142,23 @@ inline constexpr std::size_t longest_label = 120;
   return label;
 }
 
+/// A post with its holder in brackets, as Hansard introduces a minister: "The Minister for Health (Jane Doe):".
+[[nodiscard]] inline std::optional<SpeakerLabel> post_label(std::string_view text, std::size_t at, std::size_t colon) {
+  const std::string_view head = text.substr(at, colon - at);
+  const std::size_t open = head.find('(');
+  if (!head.starts_with("The ") || !head.ends_with(')') || open == std::string_view::npos) return {};
+  const Span holder = trim(text, {at + open + 1, colon - 1});
+  const std::string office = parse_speaker_name(head.substr(0, open)).office;
+  if (name_style(holder.of(text)) != LabelStyle::colon ||
+      std::ranges::none_of(words(office), [](const std::string& word) { return is_listed(word, offices); }))
+    return {};
+  std::optional<SpeakerLabel> label = make_label(text, holder, colon + 1, LabelStyle::colon);
+  if (!label || label->name.names.size() < 2 || label->name.crowd) return {};
+  label->name.office = office;
+  label->begin = at;
+  return label;
+}
+
 /// A name before a dash, or on a line of its own above prose.
 [[nodiscard]] inline std::optional<SpeakerLabel> bare_label(std::string_view text, Span line) {
   const std::string_view head = line.of(text).substr(0, longest_label);
@@ -184,7 +202,10 @@ inline constexpr std::size_t longest_label = 120;
   if (const std::size_t bracket = head.find_first_of("(["); bracket < colon)  // "Jane Doe (01:15):"
     colon = head.find(':', skip_brackets(head, bracket));
   std::optional<SpeakerLabel> label;
-  if (colon != std::string_view::npos && colon > 0) label = colon_label(text, line.begin, line.begin + colon);
+  if (colon != std::string_view::npos && colon > 0) {
+    label = post_label(text, line.begin, line.begin + colon);
+    if (!label) label = colon_label(text, line.begin, line.begin + colon);
+  }
   if (!label) label = period_label(text, line);
   return label ? label : bare_label(text, line);
 }

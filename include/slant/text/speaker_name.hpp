@@ -54,16 +54,26 @@ inline constexpr std::string_view crowds =
 
 inline void append_word(std::string& text, std::string_view word) { text.append(text.empty() ? "" : " ").append(word); }
 
-}  // namespace detail
-
-[[nodiscard]] inline SpeakerName parse_speaker_name(std::string_view written) {
-  SpeakerName name;
+/// A name's words, with one spelling for "Right Hon." and "Rt Hon", and for "PM" and "Prime Minister".
+[[nodiscard]] inline std::vector<std::string> name_words(std::string_view written) {
   std::vector<std::string> parts = words(plain_folded(written));
   if (parts.size() > 1 && parts[0] == "right" && parts[1] == "hon") parts[0] = "rt";
   if (!parts.empty() && parts[0] == "pm") {
     parts[0] = "minister";
     parts.insert(parts.begin(), "prime");
   }
+  return parts;
+}
+
+[[nodiscard]] inline bool belongs_to_seat(const SpeakerName& so_far, std::string_view word) {
+  return !so_far.seat.empty() || (!so_far.names.empty() && so_far.is_titled() && word == "of");
+}
+
+}  // namespace detail
+
+[[nodiscard]] inline SpeakerName parse_speaker_name(std::string_view written) {
+  SpeakerName name;
+  const std::vector<std::string> parts = detail::name_words(written);
   const bool definite = !parts.empty() && is_listed(parts.front(), " the el ");
   for (std::size_t i = definite ? 1 : 0; i < parts.size(); ++i) {
     const std::string& word = parts[i];
@@ -75,7 +85,7 @@ inline void append_word(std::string& text, std::string_view word) { text.append(
         is_listed(word, detail::offices) && !(last && is_listed(word, " king prince pope justice judge "));
     const bool part_of_office = !last && (is_listed(word, " first his her ") ||
                                           (!name.office.empty() && (word == "of" || name.office.ends_with(" of"))));
-    if (!name.seat.empty() || (!name.names.empty() && name.is_titled() && word == "of"))
+    if (detail::belongs_to_seat(name, word))
       detail::append_word(name.seat, word);
     else if (name.names.empty() && is_listed(word, detail::honorifics))
       name.honorific = word;
