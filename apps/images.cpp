@@ -76,8 +76,11 @@ void add_images_predict(CommandLine& line) {
                                                  : run::pictures_named(context, settings.paths);
     const run::Pooling pooling = settings.pool == "folder" ? run::Pooling::folder : run::Pooling::outlet;
     const auto backend = image_backend(context);
-    run::predict_images(context, run::load_image_model(*backend, settings.model), pictures,
-                        settings.pool.empty() ? run::Pooling::none : pooling, std::cout);
+    const run::LoadedImageModel model = run::load_image_model(*backend, settings.model);
+    if (settings.pool.empty())
+      run::predict_images(context, model, pictures, std::cout);
+    else
+      run::pool_images(context, *backend, model, pictures, pooling, std::cout);
   });
 }
 

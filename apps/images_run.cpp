@@ -38,6 +38,7 @@ void add_study_options(Command& command, run::ImageStudySettings& study) {
   command.option("--learning-rate", study.training.adam.learning_rate, "Adam's, for the whole network");
   command.option("--min-count", study.doc2vec.min_count, "Doc2Vec leaves out words that occur less often");
   command.option("--text-dimensions", study.doc2vec.dimensions, "Length of Doc2Vec's vectors");
+  command.option("--text-window", study.doc2vec.window, "Doc2Vec's context words on each side");
   command.option("--text-epochs", study.doc2vec.epochs, "Doc2Vec's passes over the articles");
   command.option("--sentences", study.sentences, "Ablation: train again on each article's first N sentences");
   command.option("--leave-out", study.left_out, "Ablation: train again without this outlet");

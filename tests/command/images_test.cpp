@@ -44,6 +44,12 @@ TEST_CASE("images predict pools by outlet, and names what it cannot read") {
   for (const auto& row : pooled.rows) CHECK(std::stod(row.at("low")) < std::stod(row.at("probability")));
 
   const TempFolder dir;
+  for (const char* name : {"logos/a.jpg", "logos/b.jpg"}) dir.write(name, read_file(sample_picture(18)));
+  dir.write("logos/reprint.jpg", read_file(sample_picture(19)));
+  const Outcome logos =
+      run_slant_ok({"images", "predict", "--model", image_study(), "--pool", "folder", dir / "logos"});
+  CHECK(parse_csv(logos.out).column("pictures") == std::vector<std::string>{"1"});
+
   const auto broken = dir.write("page.jpg", "<html></html>");
   const Outcome partly = run_slant_ok({"images", "predict", "--model", image_study(), broken, sample_picture(0)});
   CHECK(parse_csv(partly.out).rows.size() == 1);
@@ -110,6 +116,7 @@ TEST_CASE("images run reads folders, of three classes and with or without texts"
     if (texts) dir.write(stem + ".txt", "\xEF\xBB\xBFstory number " + std::to_string(i));
   }
   dir.write("State/notes.docx", "");
+  dir.write("public/caf\xE9.jpg", read_file(sample_picture(30)));
   const Outcome outcome = run_slant_ok(with_small_network(
       {"images", "run", "--folder", dir.path(), "--out", dir / "out", "--quick", "--min-count", "2"}));
   const auto summary = read_json(dir / "out/summary.json");

@@ -111,6 +111,13 @@ TEST_CASE("a picture is kept on the side where more outlets ran it") {
   CHECK(choose_kept(groups, items, choose_classes(items)) == std::vector<std::uint8_t>{0, 0, 0, 1, 0, 0, 1, 1});
 }
 
+TEST_CASE("a picture that the user tests on is kept before its copies in training") {
+  const std::vector<Item> items{{"a", "L1", "", "left", 1, Part::train},
+                                {"b", "L2", "", "left", 2, Part::train},
+                                {"c", "R1", "", "right", 3, Part::test}};
+  CHECK(choose_kept(std::vector<Likeness>(3), items, choose_classes(items)) == std::vector<std::uint8_t>{0, 0, 1});
+}
+
 TEST_CASE("ties between the sides favour neither") {
   std::vector<Item> items;
   std::vector<Likeness> groups;

@@ -103,6 +103,13 @@ TEST_CASE("a perfect score on a few pictures is not certain, but beats a guess")
   CHECK(evaluation.difference(0, 1, Measure::accuracy).beyond_noise());
 }
 
+TEST_CASE("on one class, beating a fixed guess is no finding") {
+  Trial trial = uneven_outlets(8, Random(6));
+  std::ranges::fill(trial.labels, 1);
+  std::ranges::fill(trial.models[1].values(), 0.5);
+  CHECK(!Evaluation(Cpu(1), trial.labels, trial.outlets, trial.models).difference(0, 1, Measure::accuracy).p_value);
+}
+
 TEST_CASE("calibration undoes overconfidence") {
   Random random(5);
   Matrix<float> logits(4000, 2);

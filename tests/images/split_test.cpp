@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "slant/images/articles.hpp"
+
 #include "images/fixtures.hpp"
 #include "support/catch.hpp"
 
@@ -78,6 +80,36 @@ TEST_CASE("duplicates and centre pictures take no part, and pinned pictures are 
   CHECK(std::vector(split.parts.begin(), split.parts.begin() + 5) ==
         std::vector{Part::scored, Part::duplicate, Part::test, Part::test, Part::test});
   CHECK_THAT(split.why_no_unseen, ContainsSubstring("too few outlets"));
+}
+
+TEST_CASE("four equal outlets to a class spare two, so that there is an interval") {
+  auto items = newsroom(1, 80, Random(0));
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    items[i].outlet = std::to_string(i % 8);
+    items[i].label = i % 2 == 0 ? "left" : "right";
+  }
+  CHECK(split_all(items).unseen_outlets.size() == 4);
+}
+
+TEST_CASE("retitled and trimmed copies are one article, and shared boilerplate is none") {
+  const auto prose = [](std::size_t seed, std::size_t words) {
+    Random random(seed);
+    std::string text;
+    for (std::size_t i = 0; i < words; ++i) text += message("w", random.below(500), " ");
+    return text;
+  };
+  ArticleLinker linker;
+  for (std::size_t story = 0; story < 40; ++story) {
+    linker.add(prose(story, 300));
+    linker.add("(Wire) - " + prose(story + 100, 10) + prose(story, 220));
+    linker.add(prose(story + 200, 30) + prose(999, 200));
+  }
+  for (const char* text : {"Two words", "two,  WORDS!", " "}) linker.add(text);
+  const std::vector<std::uint64_t> articles = linker.articles();
+  for (std::size_t story = 0; story < 40; ++story) CHECK(articles[3 * story] == articles[3 * story + 1]);
+  CHECK(articles[120] == articles[121]);
+  CHECK(articles[122] == 0);
+  CHECK(std::set(articles.begin(), articles.end()).size() == 82);
 }
 
 TEST_CASE("a class too small to split is refused by name") {

@@ -55,8 +55,16 @@ TEST_CASE("a summary never stands beside another run's files") {
   }
   SECTION("a failed run that skipped records") {
     run::Output({}, folder.path(), "failed").skip("in.csv", 2, "no text");
-    CHECK(test::read_csv(folder / "skipped.csv").rows.size() == 1);
-    CHECK_FALSE(exists(folder / "summary.json"));
+    CHECK(test::read_csv(folder / "skipped-unfinished.csv").rows.size() == 1);
+    CHECK_FALSE(exists(folder / "skipped.csv"));
+    CHECK(test::read_json(folder / "summary.json").at("command") == "first");
+    second.finish();
+    CHECK_FALSE(exists(folder / "skipped-unfinished.csv"));
+  }
+  SECTION("another command's output is kept out of an image study") {
+    run::Output({}, folder.path(), "images run").finish();
+    CHECK_THROWS_AS(run::Output({}, folder.path(), "images dedup"), InvalidArgument);
+    CHECK_NOTHROW(run::Output({}, folder.path(), "images run"));
   }
 }
 

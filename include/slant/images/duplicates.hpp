@@ -200,7 +200,7 @@ class Grouper {
 }
 
 /// Flags one picture of each group: the first of the class in which the most outlets ran it, then the most often.
-/// A tie falls by lot, since the order of a file would favour one side.
+/// A tie falls by lot, since the order of a file would favour one side. Pictures that the user holds out come first.
 [[nodiscard]] inline std::vector<std::uint8_t> choose_kept(std::span<const Likeness> likenesses,
                                                            std::span<const Item> items, const Classes& classes,
                                                            std::uint64_t seed = 0) {
@@ -210,8 +210,13 @@ class Grouper {
   std::vector<std::uint8_t> kept(items.size());
   for (const std::vector<std::size_t>& members : groups) {
     if (members.empty()) continue;
+    const auto wish = [&](std::size_t member) {
+      return classes.of_item[member] == no_class ? Part::train : items[member].requested.value_or(Part::train);
+    };
+    const Part held_out = wish(std::ranges::max(members, {}, wish));
     std::map<std::uint32_t, std::vector<std::size_t>> by_class;
-    for (const std::size_t member : members) by_class[classes.of_item[member]].push_back(member);
+    for (const std::size_t member : members)
+      if (wish(member) == held_out) by_class[classes.of_item[member]].push_back(member);
     const auto standing = [&](const auto& entry) {
       std::set<std::string_view> outlets;
       for (const std::size_t member : entry.second) outlets.insert(items[member].outlet);

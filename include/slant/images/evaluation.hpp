@@ -91,7 +91,9 @@ class Evaluation {
     };
     const double value = gap(whole_);
     if (std::isnan(value)) return {};
-    if (freedom_ == 0) return {{.value = value}};
+    // On pictures of one class a fixed guess is always right or always wrong, and beating it shows nothing.
+    const bool one_class = std::ranges::count(class_sizes_, labels_.size()) == 1;
+    if (freedom_ == 0 || (one_class && (models_[model].constant || models_[other].constant))) return {{.value = value}};
     // Models that differ alike in every resample are still known only to within a picture.
     const double error = std::max(std::sqrt(variance_of(gap)), 1 / static_cast<double>(labels_.size()));
     const double reach = error * stats::student_reach(0.95, freedom_);

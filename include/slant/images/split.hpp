@@ -117,7 +117,7 @@ class Splitter {
     std::size_t taken = 0;
     for (const auto& [name, size] : outlets) {
       if (taken == most || (taken >= 2 && pictures >= wanted)) break;
-      if (pictures + static_cast<double>(size) > std::max(2 * wanted, 1.0)) continue;
+      if (pictures + static_cast<double>(size) > std::max((taken == 1 ? 2.6 : 2) * wanted, 1.0)) continue;
       split_.unseen_outlets.emplace(name);
       pictures += static_cast<double>(size);
       ++taken;

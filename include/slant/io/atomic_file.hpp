@@ -35,6 +35,12 @@ class AtomicFile : private std::streambuf {
 
   [[nodiscard]] std::ostream& stream() { return stream_; }
 
+  /// Under another name in the same folder.
+  void commit_as(const std::filesystem::path& name) {
+    path_.replace_filename(name);
+    commit();
+  }
+
   void commit() {
     require<IoError>(stream_.good(), "cannot finish ", path_.string(), ": an earlier write to it failed");
     drain();

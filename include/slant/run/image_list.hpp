@@ -13,7 +13,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "slant/core/hash.hpp"
+#include "slant/images/articles.hpp"
 #include "slant/images/catalog.hpp"
 #include "slant/io/folder.hpp"
 #include "slant/io/outlets.hpp"
@@ -21,7 +21,6 @@
 #include "slant/io/scratch_array.hpp"
 #include "slant/io/text_file.hpp"
 #include "slant/run/output.hpp"
-#include "slant/text/words.hpp"
 
 namespace slant::run {
 
@@ -79,6 +78,7 @@ class ImageList {
                        output.skipped() > 0 ? "; skipped.csv tells why" : "");
     const std::span<const char> letters = spool_.map();
     texts_ = {letters.data(), letters.size()};
+    link_articles();
   }
 
   [[nodiscard]] std::size_t size() const { return items_.size(); }
@@ -113,12 +113,11 @@ class ImageList {
     std::size_t record = 0, text_start = 0, text_size = 0;
   };
 
-  /// Texts that differ only in case, spacing and punctuation are one article.
-  static std::uint64_t article_key(std::string_view text) {
-    std::uint64_t key = 0;
-    text::for_each_word(text,
-                        [&](const text::Word& word) { key = hash_bytes(std::as_bytes(std::span(word.folded)), key); });
-    return key;
+  void link_articles() {
+    images::ArticleLinker linker;
+    for (std::size_t row = 0; row < size(); ++row) linker.add(text(row));
+    const std::vector<std::uint64_t> articles = linker.articles();
+    for (std::size_t row = 0; row < size(); ++row) items_[row].article = articles[row];
   }
 
   static std::optional<images::Part> part_named(const std::string& name) {
@@ -133,7 +132,6 @@ class ImageList {
     if (item.label.empty()) item.label = outlets_.leaning(item.outlet);
     item.outlet = outlet_spellings_.of(item.outlet);
     item.topic = topic_spellings_.of(item.topic);
-    item.article = article_key(text);
     items_.push_back(std::move(item));
     places_.push_back({file, record, spool_.size(), text.size()});
     spool_.append(text);
@@ -178,11 +176,12 @@ class ImageList {
       if (levels.size() == 2) ++without_outlet;
       levels.resize(3);
       try {
+        require<DataError>(simdjson::validate_utf8(relative.native()), "its path is not UTF-8; rename it");
         require<DataError>(io::has_picture_extension(files[i]), "its name is not a picture's");
         add({relative.generic_string(), levels[2], levels[1], levels[0]}, files[i], i + 1,
             texts_wanted_ ? text_beside(files[i]) : "");
       } catch (const DataError& error) {
-        output.skip(source_.string(), i + 1, message(relative.string(), ": ", error.what()));
+        output.skip(source_.string(), i + 1, message(io::json_text(relative.string()), ": ", error.what()));
       }
     }
     if (texts_wanted_ && without_outlet > 0)

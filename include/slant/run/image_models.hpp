@@ -58,14 +58,14 @@ class ImageModels {
   void train() {
     add_majority();
     const bool guided = has_text_ && !settings_->quick;
-    if (has_text_) vectors_ = text_vectors({});  // First, since a text too small for Doc2Vec should fail early.
+    const std::vector<Variant> variants = ablations();
+    // All that can refuse a setting comes before the hours of training.
+    if (has_text_) vectors_ = text_vectors({});
+    for (const Variant& variant : variants)
+      if (guided) text_vectors(variant);
     if (guided && settings_->baseline) add_plain({"resnet", "resnet-"});
     saved_ = add_picture_model({guided ? "two_stage" : plain_name()}, true);
-    for (const std::size_t count : settings_->sentences)
-      add_picture_model({message("first_", count, "_sentences"), message("sentences-", count, "-"), count}, false);
-    for (std::size_t i = 0; i < settings_->left_out.size(); ++i)
-      add_picture_model({"without " + settings_->left_out[i], message("without-", i, "-"), 0, settings_->left_out[i]},
-                        false);
+    for (const Variant& variant : variants) add_picture_model(variant, false);
   }
 
   [[nodiscard]] const std::vector<TrainedModel>& models() const { return models_; }
@@ -110,6 +110,38 @@ class ImageModels {
     return rows;
   }
 
+  [[nodiscard]] std::vector<Variant> ablations() const {
+    std::vector<Variant> variants;
+    variants.reserve(settings_->sentences.size() + settings_->left_out.size());
+    for (const std::size_t count : settings_->sentences)
+      variants.push_back({message("first_", count, "_sentences"), message("sentences-", count, "-"), count});
+    for (const std::string& outlet : settings_->left_out) {
+      variants.push_back({"without " + outlet, message("without-", variants.size(), "-"), 0, outlet});
+      const Rows rows = rows_of(variants.back());
+      for (const auto* part : {&rows.training, &rows.validation})
+        for (std::size_t c = 0; c < classes(); ++c)
+          require<DataError>(std::ranges::count(images::labels_at(rows.labels, *part), c) > 0, "without '", outlet,
+                             "', the class '", corpus_->classes().names[c], "' has no picture to train or validate on");
+    }
+    return variants;
+  }
+
+  /// Its messages name Doc2Vec's settings, which this command's options spell differently.
+  [[nodiscard]] embed::Doc2Vec train_doc2vec(TextTrainer& trainer, const Variant& variant, std::size_t articles) const {
+    const auto advise = [&](std::string_view text) {
+      return message("Doc2Vec", variant.name.empty() ? "" : " for " + variant.name,
+                     " (--min-count, --text-epochs, --text-window): ", text);
+    };
+    Context context = *context_;
+    context.cpu = images::repeatable_if_small(context.cpu, articles);
+    context.warning = [&](std::string_view text) { context_->warn(advise(text)); };
+    try {
+      return trainer.train(context);
+    } catch (const DataError& error) {
+      throw DataError(advise(error.what()));
+    }
+  }
+
   /// Doc2Vec learns from the training articles alone, and every article's vector is then inferred in the same way.
   MatrixView<const float> text_vectors(const Variant& variant) {
     const auto timer = output_->time("doc2vec");
@@ -125,9 +157,7 @@ class ImageModels {
       std::unordered_set<std::uint64_t> articles{0};
       for (const std::size_t row : rows_of(variant).training)
         if (articles.insert(corpus_->items()[row].article).second) trainer.add(text_of(row));
-      Context context = *context_;
-      context.cpu = images::repeatable_if_small(context.cpu, articles.size());
-      write_text_model(stream, trainer.train(context));
+      write_text_model(stream, train_doc2vec(trainer, variant, articles.size()));
     });
     const std::size_t count = corpus_->size();
     return checkpoints.matrix(variant.file_prefix + "vectors.npy", count, settings_->doc2vec.dimensions,

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "slant/images/calibration.hpp"
+#include "slant/images/duplicates.hpp"
 #include "slant/run/image_model_file.hpp"
 #include "slant/run/score_table.hpp"
 
@@ -62,45 +63,73 @@ struct NamedPicture {
   return pictures;
 }
 
-enum class Pooling : std::uint8_t { none, folder, outlet };
+namespace detail {
 
-/// Prints CSV. A picture that cannot be read gets a warning and no row; if none can, it throws `DataError`.
+/// A picture that cannot be read gets a warning. If none can, it throws `DataError`.
+inline void decode_named(const Context& context, const images::Network& network, std::span<const NamedPicture> pictures,
+                         const std::function<void(const DecodedBlock&)>& sink) {
+  std::size_t failures = 0;
+  const auto warn = [&](std::size_t row, std::string_view reason) {
+    context.warn(message(pictures[row].file.string(), ": ", reason));
+    ++failures;
+  };
+  const auto file = [&](std::size_t row) { return pictures[row].file; };
+  decode_blocks(context, {pictures.size(), network.spec().picture_side, "labelling pictures", file, warn}, sink);
+  require<DataError>(failures < pictures.size(),
+                     pictures.empty() ? "there is no picture to label" : "none of the pictures can be read");
+}
+
+}  // namespace detail
+
+/// Prints a CSV row for each picture that can be read.
 inline void predict_images(const Context& context, const LoadedImageModel& model,
-                           std::span<const NamedPicture> pictures, Pooling pooling, std::ostream& stream) {
-  require<DataError>(
-      pooling != Pooling::outlet || std::ranges::any_of(pictures, [](const auto& it) { return !it.outlet.empty(); }),
-      "no picture has an outlet to pool by; name them in a manifest, or pool by folder");
-  std::map<std::string, images::ScorePool> pools;
-  std::set<std::pair<std::string, std::uint64_t>> pooled;
-  std::size_t read = 0;
-  const Decoding job{pictures.size(), model.network->spec().picture_side, "labelling pictures",
-                     [&](std::size_t row) { return pictures[row].file; },
-                     [&](std::size_t row, std::string_view reason) {
-                       context.warn(message(pictures[row].file.string(), ": ", reason));
-                     }};
-  decode_blocks(context, job, [&](const DecodedBlock& block) {
+                           std::span<const NamedPicture> pictures, std::ostream& stream) {
+  io::CsvWriter table(stream);
+  bool started = false;
+  detail::decode_named(context, *model.network, pictures, [&](const DecodedBlock& block) {
     const Matrix<double> probabilities = images::probabilities_of(model.network->logits(block.batch()));
-    io::CsvWriter table(stream);
-    if (pooling == Pooling::none && read == 0) table.row("image", "label", "probability");
-    read += block.rows.size();
+    if (!std::exchange(started, true)) table.row("image", "label", "probability");
     for (std::size_t i = 0; i < block.rows.size(); ++i) {
-      const NamedPicture& picture = pictures[block.rows[i]];
-      if (pooling == Pooling::none) {
-        const std::size_t label = images::likeliest(probabilities.row(i));
-        table.row(picture.file.string(), model.classes[label], static_cast<float>(probabilities(i, label)));
-        continue;
-      }
-      const std::string name = pooling == Pooling::outlet ? picture.outlet : picture.file.parent_path().string();
-      // A logo that is run a hundred times is one piece of evidence.
-      if (pooled.emplace(name, hash_bytes(std::as_bytes(block.picture(i)))).second)
-        pools[name].add(probabilities.row(i));
+      const std::size_t label = images::likeliest(probabilities.row(i));
+      table.row(pictures[block.rows[i]].file.string(), model.classes[label],
+                static_cast<float>(probabilities(i, label)));
     }
   });
-  require<DataError>(read > 0, pictures.empty() ? "there is no picture to label" : "none of the pictures can be read");
-  if (pooling == Pooling::none) return;
-  ScoreTable table(
-      stream, {pooling == Pooling::outlet ? "outlet" : "folder", "pictures", "label", "probability", "low", "high"},
-      model.classes);
+}
+
+enum class Pooling : std::uint8_t { folder, outlet };
+
+/// Prints a CSV row for each folder or outlet. A logo that it ran a hundred times is one piece of evidence.
+inline void pool_images(const Context& context, images::Backend& backend, const LoadedImageModel& model,
+                        std::span<const NamedPicture> pictures, Pooling pooling, std::ostream& stream) {
+  const bool by_outlet = pooling == Pooling::outlet;
+  require<DataError>(!by_outlet || std::ranges::any_of(pictures, [](const auto& it) { return !it.outlet.empty(); }),
+                     "no picture has an outlet to pool by; name them in a manifest, or pool by folder");
+  const std::filesystem::path scratch = std::filesystem::temp_directory_path();
+  io::ScratchArray<float> values(scratch);
+  PictureCache thumbnails(scratch, images::thumbnail_side, pictures.size());
+  std::vector<std::size_t> rows;
+  detail::decode_named(context, *model.network, pictures, [&](const DecodedBlock& block) {
+    values.append(model.network->features(block.batch()).values());
+    thumbnails.append(context.cpu, block);
+    rows.insert(rows.end(), block.rows.begin(), block.rows.end());
+  });
+  const MatrixView<const float> features(values.map(), model.network->spec().features());
+  const auto head = backend.network({.given_features = features.cols(), .outputs = model.classes.size()}, 0);
+  head->load(model.network->weights());
+  const Matrix<double> probabilities = images::probabilities_of(
+      images::logits_of(*head, {.features = images::source_of(features)}, images::all_rows(rows.size())));
+  const auto likenesses = images::find_duplicates(context.cpu, backend, features, thumbnails.source(),
+                                                  {.seed = context.seed}, context.progress);
+
+  std::map<std::string, images::ScorePool> pools;
+  std::set<std::pair<std::string, std::size_t>> pooled;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::string name = by_outlet ? pictures[rows[i]].outlet : pictures[rows[i]].file.parent_path().string();
+    if (pooled.emplace(name, likenesses[i].leader).second) pools[name].add(probabilities.row(i));
+  }
+  ScoreTable table(stream, {by_outlet ? "outlet" : "folder", "pictures", "label", "probability", "low", "high"},
+                   model.classes);
   for (const auto& [name, pool] : pools) table.row(pool.score(), name);
 }
 

@@ -56,16 +56,18 @@ class Output {
       : warning_(context.warning), folder_(std::move(folder)), command_(std::move(command)) {
     require(!folder_.empty(), "the output folder has no name");
     io::create_folder(folder_);
+    spare_image_study();
     const io::AtomicFile trial(folder_ / summary_name);
     options_["seed"] = context.seed;
     options_["threads"] = context.cpu.threads();
   }
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
-  /// A run that fails still leaves its `skipped.csv`, which often tells why.
+  /// A run that fails still lists what it skipped, which often tells why, and spares a whole run that it has not
+  /// touched.
   ~Output() {
     try {
-      if (skipped_ > 0) close_skipped();
+      close_skipped(std::filesystem::exists(folder_ / summary_name) ? unfinished_name : skipped_name);
       if (opened_.empty()) return;
       FileLedger ledger(folder_);
       ledger.note(written_files());
@@ -83,7 +85,8 @@ class Output {
   /// Lists a file under `inputs` with its digest, taken in the background, and guards it against being overwritten.
   /// Call it before anything is written.
   void add_input(std::string role, const std::filesystem::path& path) {
-    for (const std::string_view name : {summary_name, skipped_name}) require_distinct(folder_ / name, path);
+    for (const std::string_view name : {summary_name, skipped_name, unfinished_name})
+      require_distinct(folder_ / name, path);
     for (const Input& input : inputs_)
       if (input.role == role && input.path == path) return;
     Input& input = inputs_.emplace_back(Input{std::move(role), path});
@@ -163,7 +166,8 @@ class Output {
   /// Writes `skipped.csv`, deletes the files of earlier runs that this one supersedes (see `FileLedger`), and then
   /// writes `summary.json`, whose presence marks a whole run.
   void finish() {
-    close_skipped();
+    for (const std::string_view name : {summary_name, skipped_name, unfinished_name}) remove(name);
+    close_skipped(skipped_name);
     remove_superseded();
     counts_["skipped_records"] = skipped_;
     Json summary = Json::object();
@@ -195,7 +199,8 @@ class Output {
     std::string name;
     Clock::duration time{};
   };
-  static constexpr std::string_view summary_name = "summary.json", skipped_name = "skipped.csv";
+  static constexpr std::string_view summary_name = "summary.json", skipped_name = "skipped.csv",
+                                    unfinished_name = "skipped-unfinished.csv";
 
   static double seconds(Clock::duration time) {
     return std::round(std::chrono::duration<double, std::milli>(time).count()) / 1000;
@@ -236,17 +241,20 @@ class Output {
     opened_.clear();
   }
 
-  void close_skipped() {
-    if (std::exchange(closed_, true)) return;
-    remove(summary_name);
-    if (!skipped_file_) {
-      remove(skipped_name);
-      return;
-    }
-    skipped_file_->commit();
+  /// Its summary is needed to go on with it, and only hours of training could bring that back.
+  void spare_image_study() const {
+    const Json earlier = Json::parse(std::ifstream(folder_ / summary_name), nullptr, false);
+    const bool study = earlier.contains("command") && earlier["command"] == "images run";
+    require(!study || command_ == "images run", folder_.string(),
+            " holds a finished 'images run'; choose another output folder");
+  }
+
+  void close_skipped(std::string_view name) {
+    if (std::exchange(closed_, true) || !skipped_file_) return;
+    skipped_file_->commit_as(name);
     if (warning_)
       warning_(message("skipped ", skipped_, skipped_ == 1 ? " record" : " records", ", listed in ",
-                       (folder_ / skipped_name).string(), " (first: ", first_skip_, ")"));
+                       (folder_ / name).string(), " (first: ", first_skip_, ")"));
   }
 
   [[nodiscard]] Json describe_inputs() const {

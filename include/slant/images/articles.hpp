@@ -1,0 +1,104 @@
+#pragma once
+
+// Which texts are one article, so that a wire story that outlets trim or retitle stays on one side of a split.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <numeric>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "slant/core/hash.hpp"
+#include "slant/text/words.hpp"
+
+namespace slant::images {
+
+/// Sketches each text by its lowest hashes of runs of words, and links texts whose sketches overlap.
+class ArticleLinker {
+ public:
+  void add(std::string_view text) {
+    std::vector<std::uint64_t> words;
+    text::for_each_word(text, [&](const text::Word& word) { words.push_back(hash_of(std::span(word.folded))); });
+    if (words.empty()) {
+      of_text_.push_back(0);
+      return;
+    }
+    const auto [entry, is_new] = numbers_.try_emplace(hash_of(std::span(words)), sketches_.size());
+    of_text_.push_back(entry->second + 1);
+    if (is_new) sketches_.push_back(sketch(words));
+  }
+
+  /// A number for each text that was added: the same for those of one article, and 0 for one without words.
+  [[nodiscard]] std::vector<std::uint64_t> articles() const {
+    const std::vector<Posting> postings = telling_runs();
+    std::vector<std::size_t> sizes(sketches_.size()), roots(sketches_.size());
+    for (const Posting& posting : postings) ++sizes[posting.text];
+    std::iota(roots.begin(), roots.end(), std::size_t{0});
+    const auto root_of = [&](std::size_t text) {
+      while (roots[text] != text) text = roots[text] = roots[roots[text]];
+      return text;
+    };
+    for (std::size_t text = 0; text < sketches_.size(); ++text) {
+      std::map<std::size_t, std::size_t> shared;
+      for (const std::uint64_t run : sketches_[text])
+        for (const Posting& posting : std::ranges::equal_range(postings, run, {}, &Posting::run))
+          if (posting.text < text) ++shared[posting.text];
+      // A copy that is cut to half its length shares about half of its sketch.
+      for (const auto& [other, count] : shared)
+        if (count >= 4 && 8 * count >= 3 * std::min(sizes[text], sizes[other])) roots[root_of(text)] = root_of(other);
+    }
+    std::vector<std::uint64_t> result;
+    result.reserve(of_text_.size());
+    for (const std::size_t number : of_text_) result.push_back(number == 0 ? 0 : root_of(number - 1) + 1);
+    return result;
+  }
+
+ private:
+  static constexpr std::size_t run_words = 8, sketch_size = 32;
+  struct Posting {
+    std::uint64_t run;
+    std::size_t text;
+  };
+
+  template <class T>
+  static std::uint64_t hash_of(std::span<T> values) {
+    return hash_bytes(std::as_bytes(values));
+  }
+
+  static std::vector<std::uint64_t> sketch(std::span<const std::uint64_t> words) {
+    std::vector<std::uint64_t> runs;
+    for (std::size_t i = 0; i + run_words <= words.size(); ++i) runs.push_back(hash_of(words.subspan(i, run_words)));
+    std::ranges::sort(runs);
+    runs.erase(std::unique(runs.begin(), runs.end()), runs.end());
+    runs.resize(std::min(runs.size(), sketch_size));
+    runs.shrink_to_fit();
+    return runs;
+  }
+
+  /// Sorted, and without boilerplate: runs that more texts have than any one story could reach.
+  [[nodiscard]] std::vector<Posting> telling_runs() const {
+    std::vector<Posting> postings;
+    for (std::size_t text = 0; text < sketches_.size(); ++text)
+      for (const std::uint64_t run : sketches_[text]) postings.push_back({run, text});
+    std::ranges::sort(postings, {}, &Posting::run);
+    const auto most = static_cast<std::ptrdiff_t>(std::clamp<std::size_t>(sketches_.size() / 20, 3, 100));
+    auto kept = postings.begin();
+    for (auto first = postings.begin(); first != postings.end();) {
+      const auto last = std::ranges::upper_bound(first, postings.end(), first->run, {}, &Posting::run);
+      if (last - first <= most) kept = kept == first ? last : std::copy(first, last, kept);
+      first = last;
+    }
+    postings.erase(kept, postings.end());
+    return postings;
+  }
+
+  std::unordered_map<std::uint64_t, std::size_t> numbers_;
+  std::vector<std::vector<std::uint64_t>> sketches_;
+  std::vector<std::size_t> of_text_;
+};
+
+}  // namespace slant::images
