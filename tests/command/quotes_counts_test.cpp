@@ -30,7 +30,8 @@ void counts_write_corpus(const test::TempFolder& dir, const std::string& date, c
   dir.write("in/speeches.jsonl", "id,date,speaker,text\ns,2010-01-01,Ada Quill," + quote + '\n');
   std::string articles = "id,outlet,date,text\n";
   const std::string rows = "a#,paper#," + date + ",Quill said “" + quote + "”\nb#,paper#,2010-01-02," + other + '\n';
-  for (const char digit : std::string("123456")) std::ranges::replace_copy(rows, std::back_inserter(articles), '#', digit);
+  for (const char digit : std::string("123456"))
+    std::ranges::replace_copy(rows, std::back_inserter(articles), '#', digit);
   dir.write("in/articles.jsonl", articles);
 }
 

@@ -73,7 +73,7 @@ class ArticleLinker {
     std::vector<std::uint64_t> runs;
     for (std::size_t i = 0; i + run_words <= words.size(); ++i) runs.push_back(hash_of(words.subspan(i, run_words)));
     std::ranges::sort(runs);
-    runs.erase(std::unique(runs.begin(), runs.end()), runs.end());
+    runs.erase(std::ranges::unique(runs).begin(), runs.end());
     runs.resize(std::min(runs.size(), sketch_size));
     runs.shrink_to_fit();
     return runs;
