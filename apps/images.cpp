@@ -10,6 +10,7 @@
 #include "commands.hpp"
 #include "image_backend.hpp"
 #include "image_options.hpp"
+#include "picture_choice.hpp"
 
 namespace slant::app {
 namespace {
@@ -57,8 +58,8 @@ void add_images_dedup(CommandLine& line) {
 }
 
 struct PredictSettings {
-  std::filesystem::path model, manifest;
-  std::vector<std::filesystem::path> paths;
+  std::filesystem::path model;
+  PictureChoice pictures;
   std::string pool;
 };
 
@@ -66,14 +67,12 @@ void add_images_predict(CommandLine& line) {
   Command command = line.add("images predict", "Label new pictures, without text, as CSV");
   auto& settings = command.settings<PredictSettings>();
   command.option("--model", settings.model, "A folder written by 'images run'").required();
-  const Option paths = command.option("pictures", settings.paths, "Pictures, or folders of them");
-  command.option("--manifest", settings.manifest, "A list of pictures instead, with image and outlet").excludes(paths);
+  settings.pictures.bind(command, "A list of pictures instead, with image and outlet");
   command.option("--pool", settings.pool, "Give a score with an interval for each of these")
       .choices({"folder", "outlet"});
   command.action([&settings](const run::Context& context) {
-    require(!settings.paths.empty() || !settings.manifest.empty(), "name pictures, a folder or a --manifest");
-    const auto pictures = settings.paths.empty() ? run::pictures_listed(context, settings.manifest)
-                                                 : run::pictures_named(context, settings.paths);
+    settings.pictures.check();
+    const auto pictures = settings.pictures.list(context);
     const run::Pooling pooling = settings.pool == "folder" ? run::Pooling::folder : run::Pooling::outlet;
     const auto backend = image_backend(context);
     const run::LoadedImageModel model = run::load_image_model(*backend, settings.model);

@@ -12,13 +12,14 @@
 #include "commands.hpp"
 #include "image_backend.hpp"
 #include "interrupt.hpp"
+#include "picture_choice.hpp"
 
 namespace slant::app {
 namespace {
 
 struct ExplainSettings {
-  std::filesystem::path model, manifest, out;
-  std::vector<std::filesystem::path> paths;
+  std::filesystem::path model, out;
+  PictureChoice pictures;
   run::ExplanationSettings explanation;
 };
 
@@ -26,13 +27,12 @@ void add_explain(CommandLine& line) {
   Command command = line.add("images explain", "Show where in each picture the model finds its label (Grad-CAM++)");
   auto& settings = command.settings<ExplainSettings>();
   command.option("--model", settings.model, "A folder written by 'images run'").required();
-  const Option paths = command.option("pictures", settings.paths, "Pictures, or folders of them");
-  command.option("--manifest", settings.manifest, "A list of pictures instead").excludes(paths);
+  settings.pictures.bind(command, "A list of pictures instead");
   command.out(settings.out);
   command.option("--class", settings.explanation.explained, "The class to explain [each picture's likeliest]");
   command.option("--longest-side", settings.explanation.longest_side, "Larger overlays are shrunk to this many pixels");
   command.action([&settings](const run::Context& context) {
-    require(!settings.paths.empty() || !settings.manifest.empty(), "name pictures, a folder or a --manifest");
+    settings.pictures.check();
     const auto backend = image_backend(context);
     const run::LoadedImageModel model = run::load_image_model(*backend, settings.model);
     const auto file =
@@ -41,11 +41,8 @@ void add_explain(CommandLine& line) {
     require(!std::filesystem::equivalent(settings.out, std::filesystem::absolute(file).parent_path()),
             "writing into the model's own folder would replace its run's summary; choose another --out");
     output.add_input("model", file);
-    if (!settings.manifest.empty()) output.add_input("manifest", settings.manifest);
-    run::explain_images(context, output, model,
-                        settings.paths.empty() ? run::pictures_listed(context, settings.manifest)
-                                               : run::pictures_named(context, settings.paths),
-                        settings.explanation);
+    if (!settings.pictures.manifest.empty()) output.add_input("manifest", settings.pictures.manifest);
+    run::explain_images(context, output, model, settings.pictures.list(context), settings.explanation);
     output.finish();
     std::cout << "Explained " << output.counts()["pictures"] << " pictures, of which " << output.counts()["untinted"]
               << " are left untinted. See " << (settings.out / "explanations.csv").string() << '\n';
