@@ -24,6 +24,18 @@ class DataError : public Error {
   using Error::Error;
 };
 
+/// A GPU or one of its libraries failed, or there is none.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A GPU has too little memory for the work. It can still be used for smaller work.
+class DeviceMemoryError : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
 /// Joins streamable parts into a message.
 template <class... Parts>
 [[nodiscard]] std::string message(const Parts&... parts) {
