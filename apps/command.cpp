@@ -11,6 +11,7 @@
 #include "slant/core/version.hpp"
 
 #include "console.hpp"
+#include "device_choice.hpp"
 
 namespace slant::app {
 namespace {
@@ -57,8 +58,12 @@ class ResultGuard : private std::streambuf {
   std::ostream* previous_;
 };
 
+DeviceChoice::Wish device_wish(std::string_view option) {
+  if (option == "auto") return DeviceChoice::Wish::automatic;
+  return option == "cpu" ? DeviceChoice::Wish::cpu : DeviceChoice::Wish::cuda;
+}
+
 void run_action(const Command::Action& action, const CommonOptions& common) {
-  require(common.device != "cuda", "--device cuda: this build has no CUDA support; use --device cpu or auto");
   require(common.threads <= max_threads, "--threads can be at most ", max_threads);
   // Not std::cerr, which flushes std::cout and would so call back into the console.
   std::ostream errors(std::cerr.rdbuf());
@@ -69,6 +74,8 @@ void run_action(const Command::Action& action, const CommonOptions& common) {
   context.warning = [&](std::string_view text) { console.warn(text); };
   if (!common.quiet) context.progress = [&](const Progress& progress) { console.show(progress); };
   if (!common.quiet) context.notice = [&](std::string_view text) { console.tell(text); };
+  DeviceChoice device(device_wish(common.device), context.cpu, context.warning);
+  context.accelerator = &device;
   action(context);
 }
 

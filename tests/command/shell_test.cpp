@@ -30,7 +30,6 @@ TEST_CASE("a wrong option exits with 2 and names itself, before anything is writ
                                                                {{"--threads", "5000"}, "at most 4096"},
                                                                {{"--seed", "99999999999999999999"}, "out of range"},
                                                                {{"--device", "gpu"}, "not one of auto|cpu|cuda"},
-                                                               {{"--device", "cuda"}, "no CUDA support"},
                                                                {{"--sede", "1"}, "unknown argument '--sede'"}};
   for (const auto& [wrong, cause] : causes) {
     const test::Outcome outcome =

@@ -9,6 +9,8 @@
 
 namespace slant::run {
 
+class Accelerator;
+
 /// Hears what the user should know although the run goes on. May be empty.
 using WarningCallback = std::function<void(std::string_view)>;
 
@@ -19,6 +21,7 @@ struct Context {
   ProgressCallback progress{};
   WarningCallback warning{};
   std::function<void(std::string_view)> notice{};  ///< Hears what goes with progress, such as an estimate.
+  Accelerator* accelerator = nullptr;              ///< Without one, everything runs on the CPU.
 
   void warn(std::string_view text) const {
     if (warning) warning(text);

@@ -20,7 +20,7 @@
 #include "slant/io/digest.hpp"
 #include "slant/io/json.hpp"
 #include "slant/io/skip.hpp"
-#include "slant/run/context.hpp"
+#include "slant/run/accelerator.hpp"
 #include "slant/run/file_ledger.hpp"
 
 namespace slant::run {
@@ -53,7 +53,11 @@ class Output {
 
   /// Creates the folder and proves that it can be written, so that a long run cannot end with nowhere to go.
   Output(const Context& context, std::filesystem::path folder, std::string command)
-      : warning_(context.warning), folder_(std::move(folder)), command_(std::move(command)) {
+      : warning_(context.warning),
+        accelerator_(context.accelerator),
+        first_use_(accelerator_ == nullptr ? 0 : accelerator_->now()),
+        folder_(std::move(folder)),
+        command_(std::move(command)) {
     require(!folder_.empty(), "the output folder has no name");
     io::create_folder(folder_);
     spare_image_study();
@@ -178,6 +182,7 @@ class Output {
     summary["inputs"] = describe_inputs();
     summary["counts"] = counts_;
     summary.update(figures_);
+    describe_devices(summary);
     for (const Stage& stage : stages_) summary["seconds"][stage.name] = seconds(stage.time);
     summary["seconds"]["total"] = seconds(Clock::now() - start_);
     io::write_file(path(summary_name), [&](std::ostream& stream) { stream << io::json_text(summary, 2) << '\n'; });
@@ -257,6 +262,14 @@ class Output {
                        (folder_ / name).string(), " (first: ", first_skip_, ")"));
   }
 
+  void describe_devices(Json& summary) const {
+    if (accelerator_ == nullptr) return;
+    for (const Accelerator::Use& use : accelerator_->uses_since(first_use_)) {
+      summary["devices"][use.stage].push_back(use.device);
+      if (use.device != "cpu" && !accelerator_->gpu_name().empty()) summary["gpu"] = accelerator_->gpu_name();
+    }
+  }
+
   [[nodiscard]] Json describe_inputs() const {
     Json list = Json::array();
     for (const Input& input : inputs_) {
@@ -273,6 +286,8 @@ class Output {
   }
 
   WarningCallback warning_;
+  const Accelerator* accelerator_;
+  std::size_t first_use_;
   std::filesystem::path folder_;
   std::string command_, chain_;
   Clock::time_point start_ = Clock::now();

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "module_interface.hpp"
+
+namespace slant::app {
+
+/// This machine or this build has no GPU to offer, which is no fault.
+class NoGpu : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
+struct LoadedModule {
+  const Module* module;
+  std::vector<GpuDescription> gpus;  ///< At least one.
+};
+
+/// Loads the CUDA module that lies beside the program, for good. Throws `NoGpu`, or `DeviceError` if something is
+/// broken.
+[[nodiscard]] LoadedModule load_module();
+
+}  // namespace slant::app
