@@ -8,9 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <unistd.h>
-
 #include "slant/core/cpu.hpp"
+#include "slant/core/memory_limit.hpp"
 #include "slant/core/progress.hpp"
 #include "slant/embed/corpus.hpp"
 #include "slant/embed/detail/document_trainer.hpp"
@@ -28,7 +27,7 @@ struct TrainedDoc2Vec {
 inline void require_training_fits(const Doc2VecOptions& options, std::size_t words, std::size_t documents) {
   const double rows = 2 * static_cast<double>(words) + static_cast<double>(documents);
   const double needed = rows * static_cast<double>(VectorTable::width_for(options.dimensions) * sizeof(float));
-  const double memory = static_cast<double>(::sysconf(_SC_PHYS_PAGES)) * static_cast<double>(::sysconf(_SC_PAGESIZE));
+  const double memory = memory_limit();
   require<DataError>(needed <= memory, "Doc2Vec needs ", std::ceil(needed / 1e8) / 10, " GB for ", documents,
                      " documents and ", words, " words, and this machine has ", std::floor(memory / 1e8) / 10,
                      " GB; lower dimensions or raise min_count");

@@ -67,6 +67,8 @@ class Network {
   virtual ~Network() = default;
 
   [[nodiscard]] virtual const NetworkSpec& spec() const = 0;
+  /// Where it computes: "cpu", or a GPU and its precision, as in "cuda bf16".
+  [[nodiscard]] virtual std::string_view device() const { return "cpu"; }
 
   /// The backbone's last maps: a row for each place in each picture, row by row, and a column for each feature.
   [[nodiscard]] virtual Matrix<float> maps(const Batch& batch) = 0;
@@ -96,6 +98,9 @@ class Backend {
   Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
 
+  /// Tells a backend that chooses between devices about how many forward passes of one example the next networks with a
+  /// backbone, or the next without one, will make.
+  virtual void expect(const NetworkSpec& /*spec*/, double /*passes*/) {}
   /// The seed decides the initial weights.
   [[nodiscard]] virtual std::unique_ptr<Network> network(const NetworkSpec& spec, std::uint64_t seed) = 0;
   /// Each row's k nearest rows by cosine, itself among them.

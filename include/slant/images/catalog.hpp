@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "slant/core/error.hpp"
+#include "slant/core/side.hpp"
 
 namespace slant::images {
 
@@ -43,21 +44,6 @@ struct Item {
 };
 
 inline constexpr std::uint32_t no_class = std::numeric_limits<std::uint32_t>::max();
-
-/// "left" or "right" for a label with that word in it, such as "lean left" or "far-right". Otherwise empty.
-[[nodiscard]] inline std::string_view side_of(std::string_view label) {
-  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
-  bool left = false, right = false;
-  for (std::size_t start = label.find_first_of(letters); start != std::string_view::npos;) {
-    const std::size_t end = label.find_first_not_of(letters, start);
-    const std::string_view word = label.substr(start, end - start);
-    left = left || word == "left" || word == "liberal";
-    right = right || word == "right" || word == "conservative";
-    start = label.find_first_of(letters, end);
-  }
-  if (left == right) return {};
-  return left ? "left" : "right";
-}
 
 struct Classes {
   std::vector<std::string> names;

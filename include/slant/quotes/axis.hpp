@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "slant/core/side.hpp"
 #include "slant/matrix/sparse.hpp"
 #include "slant/stats/bootstrap.hpp"
 #include "slant/stats/moments.hpp"
@@ -54,17 +55,14 @@ struct Axis {
   }
 };
 
-/// A lower-case leaning as a number: -1 if it has the word left or liberal, 1 if right or conservative, 0 if center
-/// or neutral, and a number as itself.
+/// A lower-case leaning as a number: -1 or 1 for its `side_of`, 0 if it has center or neutral, and a number as itself.
 [[nodiscard]] inline std::optional<double> side(std::string_view leaning) {
   double number = 0;
   const std::string_view digits = leaning.substr(leaning.starts_with('+') ? 1 : 0);
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
   if (error == std::errc{} && end == digits.data() + digits.size() && std::isfinite(number)) return number;
+  if (const std::string_view named = side_of(leaning); !named.empty()) return named == "left" ? -1 : 1;
   const auto has = [&](std::string_view word) { return leaning.find(word) != std::string_view::npos; };
-  const bool left = has("left") || (has("liberal") && !has("illiberal") && !has("neoliberal") && !has("neo-liberal"));
-  const bool right = (has("right") && !has("rights")) || has("conservative");
-  if (left != right) return left ? -1 : 1;
   if (has("center") || has("centre") || has("neutral")) return 0;
   return std::nullopt;
 }

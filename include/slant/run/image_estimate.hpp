@@ -8,8 +8,7 @@
 #include <iomanip>
 #include <vector>
 
-#include <unistd.h>
-
+#include "slant/core/memory_limit.hpp"
 #include "slant/images/training.hpp"
 #include "slant/run/image_model_file.hpp"
 
@@ -24,8 +23,7 @@ namespace slant::run {
 
 /// Throws, naming a batch size that fits, if training would not fit in the machine's memory.
 inline void require_memory(const images::NetworkSpec& spec, std::size_t batch) {
-  const double available =
-      static_cast<double>(::sysconf(_SC_PHYS_PAGES)) * static_cast<double>(::sysconf(_SC_PAGESIZE));
+  const double available = memory_limit();
   std::size_t fitting = batch;
   while (fitting > 1 && training_memory(spec, fitting) > 0.85 * available) fitting /= 2;
   require<Error>(fitting == batch, std::fixed, std::setprecision(1), "training with batches of ", batch,

@@ -26,7 +26,7 @@ namespace detail {
                                                               const std::vector<std::string>& classes) {
   const std::string label = io::canonical_label(written);
   const bool political = classes == std::vector<std::string>{"left", "right"};
-  const auto found = std::ranges::find(classes, political ? images::side_of(label) : label);
+  const auto found = std::ranges::find(classes, political ? side_of(label) : label);
   if (found != classes.end()) return static_cast<std::uint32_t>(found - classes.begin());
   constexpr auto unclear =
       std::to_array<std::string_view>({"unclear", "unsure", "ambiguous", "neither", "neutral", "center"});
