@@ -181,6 +181,8 @@ inline float __saturatef(float value) { return std::fmin(std::fmax(value, 0.0F),
 #define __logf ::logf
 #define __log2f ::log2f
 #define __powf ::powf
-#define rsqrtf(value) (1 / ::sqrtf(value))
-#define rsqrt(value) (1 / ::sqrt(value))
+#if !__GLIBC_PREREQ(2, 42)  // It has them from then on. Macros would break Eigen, which has an rsqrt of its own.
+inline float rsqrtf(float value) { return 1 / std::sqrt(value); }
+inline double rsqrt(double value) { return 1 / std::sqrt(value); }
+#endif
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming, bugprone-macro-parentheses)
