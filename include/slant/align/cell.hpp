@@ -1,10 +1,25 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 
 #include "slant/core/host_device.hpp"
 
 namespace slant::align {
+
+/// The cells (i, j) with `low <= j - i <= high`.
+struct Corridor {
+  std::ptrdiff_t low;
+  std::ptrdiff_t high;
+};
+
+/// The diagonals between a matrix's two corners, and `band` more on each side.
+[[nodiscard]] SLANT_HOST_DEVICE constexpr Corridor corridor(std::ptrdiff_t rows, std::ptrdiff_t cols,
+                                                            std::size_t band) {
+  const auto more = static_cast<std::ptrdiff_t>(std::min<std::size_t>(band, rows + cols));
+  return {std::min<std::ptrdiff_t>(0, cols - rows) - more, std::max<std::ptrdiff_t>(0, cols - rows) + more};
+}
 
 /// The best scores of alignments that end at one cell: any, with an insertion, and with a deletion (Gotoh, 1982).
 template <class Score>

@@ -12,6 +12,7 @@
 #include "slant/align/cell.hpp"
 #include "slant/align/sequence.hpp"
 #include "slant/core/error.hpp"
+#include "slant/core/host_device.hpp"
 
 namespace slant::align {
 
@@ -27,7 +28,7 @@ struct MatchMismatch {
   int match = 0;
   int mismatch = -1;
   template <class A, class B>
-  [[nodiscard]] constexpr int operator()(const A& a, const B& b) const {
+  [[nodiscard]] SLANT_HOST_DEVICE constexpr int operator()(const A& a, const B& b) const {
     return a == b ? match : mismatch;
   }
 };
@@ -38,6 +39,10 @@ struct AlignOptions {
   int gap_extend = 1;
   /// Widens the corridor of diagonals between the matrix's two corners by this much on each side.
   std::optional<std::size_t> band = {};
+
+  void validate() const {
+    require(gap_open >= 0 && gap_extend >= 0, "gap_open and gap_extend are costs, and cannot be negative");
+  }
 };
 
 /// An insertion is a symbol of the first sequence alone, a deletion one of the second alone.
@@ -76,10 +81,10 @@ class AffineMatrix {
         open_(options.gap_open),
         extend_(options.gap_extend),
         ends_(ends) {
-    require(open_ >= 0 && extend_ >= 0, "gap_open and gap_extend are costs, and cannot be negative");
-    const auto band = static_cast<Index>(std::min<std::size_t>(options.band.value_or(unlimited), rows_ + cols_));
-    low_ = std::min<Index>(0, cols_ - rows_) - band;
-    high_ = std::max<Index>(0, cols_ - rows_) + band;
+    options.validate();
+    const Corridor band = corridor(rows_, cols_, options.band.value_or(unlimited));
+    low_ = band.low;
+    high_ = band.high;
     width_ = std::min(cols_, high_ - low_) + 1;
     if constexpr (Traced) {
       require(static_cast<std::size_t>(rows_) <= max_traceback_cells / width_, "a traceback of ", rows_, " x ", width_,
