@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 find_package(CLI11 REQUIRED)
 add_executable(slant ${sources})
-target_link_libraries(slant PRIVATE slant::pipelines CLI11::CLI11)
+target_link_libraries(slant PRIVATE slant::pipelines CLI11::CLI11 ${CMAKE_DL_LIBS})
 set_target_properties(slant PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 slant_configure_program(slant)
 # Parsing arguments takes no time; optimising CLI11 does.
@@ -14,3 +14,15 @@ add_custom_command(OUTPUT page_assets.cpp DEPENDS ${page_files} ${embed_pages} V
 target_sources(slant PRIVATE page_assets.cpp)
 set_source_files_properties(page_assets.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR} COMPILE_OPTIONS -Wno-overlength-strings)
+
+# The command loads this when it wants a GPU, so it starts without NVIDIA's libraries.
+if(SLANT_CUDA)
+  file(GLOB module_sources CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)
+  add_library(slant_cuda MODULE ${module_sources})
+  target_link_libraries(slant_cuda PRIVATE slant::cuda)
+  target_link_options(slant_cuda PRIVATE LINKER:-z,defs)
+  set_target_properties(slant_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  slant_configure_program(slant_cuda)
+  add_dependencies(slant slant_cuda)
+endif()

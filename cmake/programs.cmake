@@ -1,8 +1,18 @@
 # Flags for Slant's own programs. They never reach a project that uses the library.
 function(slant_configure_program target)
-  set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF CUDA_STANDARD 20)
+  set(host -Wall -Wextra -Wshadow)
+  set(device -Xptxas=--warn-on-spills)
+  if(SLANT_WERROR)
+    list(APPEND host -Werror)
+    list(APPEND device --Werror=all-warnings)
+  endif()
+  if(SLANT_ARCH)
+    list(APPEND host -march=${SLANT_ARCH})
+  endif()
+  # The code that nvcc writes for g++ is not pedantic.
+  list(JOIN host , through_nvcc)
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wpedantic -Wshadow
-    $<$<BOOL:${SLANT_WERROR}>:-Werror>
-    $<$<BOOL:${SLANT_ARCH}>:-march=${SLANT_ARCH}>)
+    "$<$<COMPILE_LANGUAGE:CXX>:${host};-Wpedantic>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:${device};-Xcompiler=${through_nvcc}>")
 endfunction()

@@ -7,6 +7,13 @@ target_include_directories(slant_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(slant_test_main PRIVATE -O0)
 slant_configure_program(slant_test_main)
 
+if(SLANT_BUILD_KERNELS)
+  add_subdirectory(cuda)
+endif()
+if(NOT SLANT_BUILD_TESTS)
+  return()
+endif()
+
 # One program a folder: tests/align/*_test.cpp become align_tests.
 file(GLOB all_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 foreach(source IN LISTS all_sources)

@@ -1,0 +1,35 @@
+# slant::cuda holds include/slant/cuda/, for .cu files.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED ENV{CUDAARCHS})
+  # 80 also embeds PTX, which the driver compiles for cards later than Hopper.
+  set(CMAKE_CUDA_ARCHITECTURES "80;90a-real" CACHE STRING "The GPUs to compile for")
+endif()
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+# nvcc has C++20 from 12.0 on, but CMake knows it only from 3.25.2 on.
+if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+endif()
+
+# cuDNN may be in the toolkit, in the system or in PyTorch's environment, where its library has only a versioned name.
+execute_process(COMMAND python3 -c "import nvidia.cudnn as package; print(package.__path__[0], end='')"
+  OUTPUT_VARIABLE wheel ERROR_QUIET)
+find_path(SLANT_CUDNN_INCLUDE_DIR cudnn_graph.h REQUIRED HINTS ${CUDAToolkit_INCLUDE_DIRS} PATHS ${wheel}/include)
+find_library(SLANT_CUDNN_LIBRARY libcudnn.so.9 REQUIRED
+  HINTS ${SLANT_CUDNN_INCLUDE_DIR}/../lib ${CUDAToolkit_LIBRARY_DIR})
+find_path(SLANT_CUDNN_FRONTEND_INCLUDE_DIR cudnn_frontend.h REQUIRED
+  HINTS ${PROJECT_SOURCE_DIR}/.deps/cudnn-frontend/include)
+
+add_library(slant_cuda_headers INTERFACE)
+add_library(slant::cuda ALIAS slant_cuda_headers)
+target_include_directories(slant_cuda_headers SYSTEM INTERFACE
+  ${SLANT_CUDNN_INCLUDE_DIR} ${SLANT_CUDNN_FRONTEND_INCLUDE_DIR})
+target_compile_definitions(slant_cuda_headers INTERFACE CUDNN_FRONTEND_SKIP_JSON_LIB)
+target_link_libraries(slant_cuda_headers INTERFACE
+  slant::slant CUDA::cudart_static CUDA::cublas CUDA::cublasLt ${SLANT_CUDNN_LIBRARY})
+# 1675 is `#pragma GCC unroll`, which nvcc does not know but hands on to g++. 20012 is Eigen's defaulted constructors.
+# OpenMP is on for .cu files too, or `Cpu` would differ between a program's files.
+target_compile_options(slant_cuda_headers INTERFACE
+  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-diag-suppress=1675,20012>"
+  $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${OpenMP_CXX_FOUND}>>:-Xcompiler=${OpenMP_CXX_FLAGS}>)

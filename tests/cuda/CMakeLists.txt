@@ -1,0 +1,32 @@
+# NAME_test.cu becomes NAME_gpu through nvcc, and NAME_address and NAME_thread through g++ and the emulator.
+# The emulator has no cuDNN or cuBLAS, so the tests in gpu_only/ are not emulated.
+file(GLOB portable CONFIGURE_DEPENDS *_test.cu)
+file(GLOB gpu_only CONFIGURE_DEPENDS gpu_only/*_test.cu)
+
+add_subdirectory(emulator)
+foreach(source IN LISTS portable)
+  string(REGEX REPLACE ".*/(.*)_test.cu" "\\1" name ${source})
+  foreach(sanitizer address thread)
+    slant_add_emulated(${name}_${sanitizer} ${source} ${sanitizer})
+    target_link_libraries(${name}_${sanitizer} PRIVATE slant_test_main)
+    add_test(NAME ${name}_${sanitizer} COMMAND ${SLANT_SANITIZED} $<TARGET_FILE:${name}_${sanitizer}>)
+  endforeach()
+endforeach()
+
+if(NOT SLANT_CUDA)
+  return()
+endif()
+
+add_custom_target(gpu_tests)
+foreach(source IN LISTS portable gpu_only)
+  string(REGEX REPLACE ".*/(.*)_test.cu" "\\1_gpu" name ${source})
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE slant_test_main slant::cuda)
+  slant_configure_program(${name})
+  add_dependencies(gpu_tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES RESOURCE_LOCK gpu
+    SKIP_REGULAR_EXPRESSION "cannot open the GPU: (CUDA driver version is insufficient|no CUDA-capable device)")
+endforeach()
+
+add_subdirectory(headers)

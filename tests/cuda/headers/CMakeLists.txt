@@ -1,0 +1,27 @@
+# As tests/headers/ does for the rest: each .cuh compiles alone, and all of them link twice into one program.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.cuh)
+foreach(header IN LISTS headers)
+  set(text "#include <${header}>\n#include <${header}>\n")
+  file(CONFIGURE OUTPUT ${header}.cu CONTENT "${text}")
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${header}.cu)
+  string(APPEND all_text "${text}")
+endforeach()
+
+# nvcc's front end alone reads host and device code, in a third of the time.
+add_library(cuda_headers_alone OBJECT ${sources})
+set_target_properties(cuda_headers_alone PROPERTIES CUDA_PTX_COMPILATION ON)
+target_compile_options(cuda_headers_alone PRIVATE --fdevice-syntax-only)
+
+# Unlike g++, nvcc registers kernels under a name made from the file's, so one object cannot stand for both.
+file(CONFIGURE OUTPUT first.cu CONTENT "${all_text}int main() {}\n")
+file(CONFIGURE OUTPUT second.cu CONTENT "${all_text}")
+add_executable(cuda_headers_linked_twice ${CMAKE_CURRENT_BINARY_DIR}/first.cu ${CMAKE_CURRENT_BINARY_DIR}/second.cu)
+target_compile_options(cuda_headers_linked_twice PRIVATE -Xcompiler=-O0)
+
+foreach(target cuda_headers_alone cuda_headers_linked_twice)
+  target_link_libraries(${target} PRIVATE slant::cuda)
+  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES 80-virtual)
+  slant_configure_program(${target})
+  # Alone, a header may leave a static kernel unused.
+  target_compile_options(${target} PRIVATE -diag-suppress=177 -Xcompiler=-Wno-unused-function)
+endforeach()
