@@ -11,6 +11,7 @@
 
 #include "slant/core/cpu.hpp"
 #include "slant/core/matrix.hpp"
+#include "slant/core/pending.hpp"
 #include "slant/core/progress.hpp"
 #include "slant/nn/adam_options.hpp"
 #include "slant/nn/resnet_options.hpp"
@@ -35,7 +36,11 @@ struct NetworkSpec {
   std::size_t outputs = 0;  ///< 0 for a backbone alone.
 
   [[nodiscard]] std::size_t features() const { return backbone ? backbone->features() : given_features; }
+  [[nodiscard]] std::size_t picture_bytes() const { return backbone ? 3 * picture_side * picture_side : 0; }
 };
+
+/// What a GPU keeps a backbone's activations in. Weights and statistics are always fp32.
+enum class Precision : std::uint8_t { bf16, fp32 };
 
 /// Whether the tensor of this name comes after the backbone.
 [[nodiscard]] inline bool in_head(std::string_view name) {
@@ -58,7 +63,15 @@ struct BatchTargets {
   std::span<const float> scores{};
 };
 
-/// A network and its optimiser. Use it from one thread at a time.
+/// What a network gives for a batch.
+enum class Outputs : std::uint8_t {
+  maps,      ///< The backbone's last maps: a row for each place in each picture, row by row, and a column a feature.
+  features,  ///< The maps' averages: a row for each picture.
+  logits
+};
+
+/// A network and its optimiser. Use it from one thread at a time. The calls that start work have read the batch when
+/// they return, so the next one can be made ready while a GPU computes. Collect results while the network lives.
 class Network {
  public:
   Network() = default;
@@ -70,16 +83,18 @@ class Network {
   /// Where it computes: "cpu", or a GPU and its precision, as in "cuda bf16".
   [[nodiscard]] virtual std::string_view device() const { return "cpu"; }
 
-  /// The backbone's last maps: a row for each place in each picture, row by row, and a column for each feature.
-  [[nodiscard]] virtual Matrix<float> maps(const Batch& batch) = 0;
-  /// The maps' averages: a row for each picture.
-  [[nodiscard]] virtual Matrix<float> features(const Batch& batch) = 0;
-  [[nodiscard]] virtual Matrix<float> logits(const Batch& batch) = 0;
+  /// The batch size that inference is quickest with. The results do not depend on the batch.
+  [[nodiscard]] virtual std::size_t inference_batch() const = 0;
+  [[nodiscard]] virtual Pending<Matrix<float>> start_inference(const Batch& batch, Outputs outputs) = 0;
+  [[nodiscard]] Matrix<float> maps(const Batch& batch) { return start_inference(batch, Outputs::maps)(); }
+  [[nodiscard]] Matrix<float> features(const Batch& batch) { return start_inference(batch, Outputs::features)(); }
+  [[nodiscard]] Matrix<float> logits(const Batch& batch) { return start_inference(batch, Outputs::logits)(); }
 
   /// Makes a new optimiser, or continues an earlier one from its state.
   virtual void start_training(const nn::AdamOptions& options, const nn::AdamState<float>& state) = 0;
-  /// Returns the batch's loss before the step.
-  virtual double train_step(const Batch& batch, const BatchTargets& targets) = 0;
+  /// Gives the batch's loss before the step.
+  [[nodiscard]] virtual Pending<double> start_step(const Batch& batch, const BatchTargets& targets) = 0;
+  double train_step(const Batch& batch, const BatchTargets& targets) { return start_step(batch, targets)(); }
   [[nodiscard]] virtual nn::AdamState<float> optimiser_state() const = 0;
   /// Frees the optimiser and the memory of the steps.
   virtual void stop_training() = 0;

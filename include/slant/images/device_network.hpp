@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <numeric>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "slant/images/backend.hpp"
+#include "slant/images/staged_batch.hpp"
 #include "slant/nn/adam.hpp"
 #include "slant/nn/concatenate.hpp"
 #include "slant/nn/cross_entropy.hpp"
@@ -20,45 +25,80 @@ class DeviceNetwork final : public Network {
   using Pass = nn::Pass<D>;
 
  public:
-  DeviceNetwork(D& device, const NetworkSpec& spec, std::uint64_t seed)
-      : device_(&device), spec_(spec), parameters_(device, build_layers(), seed) {}
+  /// With a `fixed_batch`, inference always runs on that many examples, padded if need be. A GPU picks its kernels by
+  /// shape, so this keeps a picture's result the same bits in any batch.
+  DeviceNetwork(D& device, const NetworkSpec& spec, std::uint64_t seed, std::optional<std::size_t> fixed_batch = {})
+      : device_(&device), spec_(spec), fixed_batch_(fixed_batch), parameters_(device, build_layers(), seed) {
+    require(fixed_batch != 0, "a fixed batch holds at least 1 example");
+  }
 
   [[nodiscard]] const NetworkSpec& spec() const override { return spec_; }
+  [[nodiscard]] std::size_t inference_batch() const override {
+    return fixed_batch_.value_or(spec_.backbone ? 16 : 256);
+  }
 
-  [[nodiscard]] Matrix<float> maps(const Batch& batch) override {
-    Pass pass(parameters_, nn::Mode::inference);
-    return download(forward_maps(pass, batch));
-  }
-  [[nodiscard]] Matrix<float> features(const Batch& batch) override {
-    Pass pass(parameters_, nn::Mode::inference);
-    return download(forward_features(pass, batch));
-  }
-  [[nodiscard]] Matrix<float> logits(const Batch& batch) override {
-    Pass pass(parameters_, nn::Mode::inference);
-    return download(forward_logits(pass, batch));
+  [[nodiscard]] Pending<Matrix<float>> start_inference(const Batch& batch, Outputs outputs) override {
+    require(outputs != Outputs::maps || spec_.backbone, "a network without a backbone has no maps");
+    require(outputs != Outputs::logits || spec_.outputs > 0, "this network has no outputs");
+    StagedBatch<D>::check(spec_, batch, outputs);
+    const std::size_t capacity = fixed_batch_.value_or(batch.size);
+    Inference& job = inferences_[outputs];
+    if (job.inputs.capacity() != capacity || job.revision != parameters_.revision())
+      job = {{*device_, spec_, capacity, outputs}, parameters_.revision()};
+    std::vector<Pending<std::vector<float>>> parts;
+    for (std::size_t first = 0; first < batch.size; first += capacity) {
+      const std::size_t count = job.inputs.assign(*device_, batch, first);
+      device_->repeat(job.recording, [&] {
+        Pass pass(parameters_, nn::Mode::inference);
+        const Tensor result = forward(pass, job.inputs, outputs);
+        if (job.result.empty()) job.result = {*device_, result.size()};
+        device_->convert(result.size(), result.data(), job.result.data());
+      });
+      parts.push_back(device_->fetch(job.result.data(), job.result.size() / capacity * count));
+    }
+    const std::size_t cols = outputs == Outputs::logits ? spec_.outputs : spec_.features();
+    return [fetched = std::move(parts), rows = job.result.size() / capacity / cols * batch.size, cols] {
+      Matrix<float> result(rows, cols);
+      float* end = result.values().data();
+      for (const auto& part : fetched) end = std::ranges::copy(part(), end).out;
+      return result;
+    };
   }
 
   void start_training(const nn::AdamOptions& options, const nn::AdamState<float>& state) override {
+    require(spec_.outputs > 0, "this network has no outputs");
     optimiser_.emplace(parameters_, options);
     if (state.steps > 0) optimiser_->restore(state);
   }
 
-  double train_step(const Batch& batch, const BatchTargets& targets) override {
+  [[nodiscard]] Pending<double> start_step(const Batch& batch, const BatchTargets& targets) override {
     if (!optimiser_) throw InvalidArgument("call start_training before train_step");
     nn::Adam<D>& optimiser = *optimiser_;
-    Pass pass(parameters_, nn::Mode::training);
-    const Tensor outputs = forward_logits(pass, batch);
-    const nn::Loss<D> loss = targets.labels.empty()
-                                 ? nn::binary_cross_entropy(*device_, outputs, targets.scores)
-                                 : nn::cross_entropy(*device_, outputs, targets.labels, {targets.class_weights});
-    Tensor gradient =
-        head_.backward(pass, loss.gradient, spec_.backbone ? nn::InputGradient::wanted : nn::InputGradient::unwanted);
-    if (spec_.backbone) {
-      gradient = nn::take_channels(*device_, gradient, 0, spec_.features());
-      trunk_.backward(pass, pool_.backward(pass, gradient, nn::InputGradient::wanted), nn::InputGradient::unwanted);
+    StagedBatch<D>::check(spec_, batch, Outputs::logits);
+    const bool scored = targets.labels.empty();
+    const std::size_t terms = scored ? batch.size * spec_.outputs : batch.size;
+    const std::size_t given = scored ? targets.scores.size() : targets.labels.size();
+    require(given == terms, given, " targets do not fit a batch of ", batch.size);
+    try {
+      Step& step = step_for(batch.size, scored);
+      step.inputs.assign(*device_, batch, 0);
+      if (scored)
+        step.scores.assign(*device_, targets.scores);
+      else
+        step.classes.assign(*device_, targets.labels, spec_.outputs, {targets.class_weights});
+      static_cast<void>(parameters_.working(parameters_.all()));  // Outside the recording, which may be replayed.
+      device_->repeat(step.recording, [&] { find_gradients(step, scored); });
+      optimiser.step(parameters_);
+      return [losses = device_->fetch(step.losses.data(), terms)] {
+        const std::vector<float> values = losses();
+        return std::accumulate(values.begin(), values.end(), 0.0);
+      };
+    } catch (const DeviceMemoryError&) {
+      steps_.clear();
+      parameters_.zero_gradients();
+      device_->trim();
+      throw;
     }
-    optimiser.step(parameters_);
-    return loss.value(*device_);
   }
 
   [[nodiscard]] nn::AdamState<float> optimiser_state() const override {
@@ -66,6 +106,7 @@ class DeviceNetwork final : public Network {
   }
   void stop_training() override {
     optimiser_.reset();
+    steps_.clear();
     device_->trim();
   }
 
@@ -76,6 +117,21 @@ class DeviceNetwork final : public Network {
   }
 
  private:
+  /// What a recording reads and writes.
+  struct Inference {
+    StagedBatch<D> inputs{};
+    std::uint64_t revision = 0;
+    nn::Array<D> result{};
+    D::Recording recording{};
+  };
+  struct Step {
+    StagedBatch<D> inputs{};
+    nn::ClassTargets<D> classes{};
+    nn::ScoreTargets<D> scores{};
+    nn::Array<D> losses{};
+    D::Recording recording{};
+  };
+
   nn::ParameterLayout build_layers() {
     require(spec_.features() > 0, "a network needs a backbone or given features");
     nn::ParameterLayout layout;
@@ -87,44 +143,46 @@ class DeviceNetwork final : public Network {
     return layout;
   }
 
-  Tensor forward_maps(Pass& pass, const Batch& batch) {
-    require(spec_.backbone.has_value(), "a network without a backbone has no maps");
-    const Tensor input(*device_, {batch.size, spec_.picture_side, spec_.picture_side, 3});
-    require(batch.pictures.size() == input.size(), batch.pictures.size(), " bytes are not pictures of ", input.shape());
-    require(batch.mirrored.empty() || batch.mirrored.size() == batch.size, "each picture needs one flip flag");
-    using Bytes = nn::Array<D, std::uint8_t>;
-    const Bytes pictures(*device_, batch.pictures);
-    const Bytes mirrored = batch.mirrored.empty() ? Bytes() : Bytes(*device_, batch.mirrored);
-    device_->load_pictures(input.shape(), pictures.data(), mirrored.data(), nn::ColourScale{}, input.data());
-    return trunk_.forward(pass, input);
+  Step& step_for(std::size_t size, bool scored) {
+    constexpr std::size_t most_kept = 4;  // An epoch has at most three sizes.
+    const std::pair key(size, scored);
+    if (const auto found = steps_.find(key); found != steps_.end()) return found->second;
+    if (steps_.size() == most_kept) steps_.clear();
+    return steps_[key] = {.inputs = {*device_, spec_, size, Outputs::logits},
+                          .losses = {*device_, scored ? size * spec_.outputs : size}};
   }
 
-  Tensor forward_features(Pass& pass, const Batch& batch) {
-    if (spec_.backbone) return pool_.forward(pass, forward_maps(pass, batch));
-    return Tensor(*device_, {batch.size, 1, 1, spec_.features()}, batch.features);
+  Tensor forward(Pass& pass, const StagedBatch<D>& inputs, Outputs outputs) {
+    Tensor value = spec_.backbone ? trunk_.forward(pass, inputs.pictures(*device_)) : inputs.features(*device_);
+    if (outputs == Outputs::maps) return value;
+    if (spec_.backbone) value = pool_.forward(pass, value);
+    if (outputs == Outputs::features) return value;
+    if (spec_.side_features > 0) value = nn::concatenate(*device_, value, inputs.side_features(*device_));
+    return head_.forward(pass, value);
   }
 
-  Tensor forward_logits(Pass& pass, const Batch& batch) {
-    require(spec_.outputs > 0, "this network has no outputs");
-    const Tensor features = forward_features(pass, batch);
-    if (spec_.side_features == 0) return head_.forward(pass, features);
-    const Tensor side(*device_, {batch.size, 1, 1, spec_.side_features}, batch.side_features);
-    return head_.forward(pass, nn::concatenate(*device_, features, side));
-  }
-
-  Matrix<float> download(const Tensor& tensor) {
-    Matrix<float> result(tensor.shape().pixels(), tensor.shape().channels);
-    std::ranges::copy(tensor.download(*device_), result.values().begin());
-    return result;
+  void find_gradients(const Step& step, bool scored) {
+    Pass pass(parameters_, nn::Mode::training);
+    const Tensor outputs = forward(pass, step.inputs, Outputs::logits);
+    const nn::Loss<D> loss = scored ? step.scores.loss(*device_, outputs) : step.classes.loss(*device_, outputs);
+    device_->convert(loss.terms.size(), loss.terms.data(), step.losses.data());
+    Tensor gradient =
+        head_.backward(pass, loss.gradient, spec_.backbone ? nn::InputGradient::wanted : nn::InputGradient::unwanted);
+    if (!spec_.backbone) return;
+    gradient = nn::take_channels(*device_, gradient, 0, spec_.features());
+    trunk_.backward(pass, pool_.backward(pass, gradient, nn::InputGradient::wanted), nn::InputGradient::unwanted);
   }
 
   D* device_;
   NetworkSpec spec_;
+  std::optional<std::size_t> fixed_batch_;
   nn::Sequential<D> trunk_;
   nn::GlobalAveragePool<D> pool_;
   nn::Sequential<D> head_;
   nn::Parameters<D> parameters_;
   std::optional<nn::Adam<D>> optimiser_;
+  std::map<Outputs, Inference> inferences_;
+  std::map<std::pair<std::size_t, bool>, Step> steps_;
 };
 
 }  // namespace slant::images

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "slant/images/backend.hpp"
@@ -57,9 +58,8 @@ class BatchBuffer {
  public:
   /// The batch lasts until the next call.
   [[nodiscard]] Batch fill(const NetworkSpec& spec, const Examples& examples, Rows rows) {
-    const std::size_t picture_bytes = spec.backbone ? 3 * spec.picture_side * spec.picture_side : 0;
     return {.size = rows.size(),
-            .pictures = gather(examples.pictures, rows, picture_bytes, pictures_),
+            .pictures = gather(examples.pictures, rows, spec.picture_bytes(), pictures_),
             .features = gather(examples.features, rows, spec.backbone ? 0 : spec.features(), features_),
             .side_features = gather(examples.side_features, rows, spec.side_features, side_features_)};
   }
@@ -69,20 +69,24 @@ class BatchBuffer {
   std::vector<float> features_, side_features_;
 };
 
-/// The results do not depend on it.
-[[nodiscard]] inline std::size_t inference_batch(const NetworkSpec& spec) { return spec.backbone ? 16 : 256; }
-
-/// Calls `body(batch, first)`, where `first` is the batch's place in `rows`.
+/// Calls `body(outputs, first)` for each batch, where `first` is its place in `rows`. The network is one batch ahead.
 template <class Body>
-void for_batches(const NetworkSpec& spec, const Examples& examples, Rows rows, std::string_view stage,
+void for_outputs(Network& network, Outputs outputs, const Examples& examples, Rows rows, std::string_view stage,
                  const ProgressCallback& progress, const Body& body) {
+  NetworkSpec needs = network.spec();
+  if (outputs != Outputs::logits) needs.side_features = 0;
+  const std::size_t batch = network.inference_batch();
   BatchBuffer buffer;
+  const auto start = [&](std::size_t first) -> Pending<Matrix<float>> {
+    if (first >= rows.size()) return {};
+    const Rows part = rows.subspan(first, std::min(batch, rows.size() - first));
+    return network.start_inference(buffer.fill(needs, examples, part), outputs);
+  };
   report(progress, {stage, 0, rows.size()});
-  for (std::size_t first = 0; first < rows.size();) {
-    const std::size_t count = std::min(inference_batch(spec), rows.size() - first);
-    body(buffer.fill(spec, examples, rows.subspan(first, count)), first);
-    first += count;
-    report(progress, {stage, first, rows.size()});
+  Pending<Matrix<float>> next = start(0);
+  for (std::size_t first = 0; first < rows.size(); first += batch) {
+    body(std::exchange(next, start(first + batch))(), first);
+    report(progress, {stage, std::min(first + batch, rows.size()), rows.size()});
   }
 }
 
@@ -90,9 +94,10 @@ void for_batches(const NetworkSpec& spec, const Examples& examples, Rows rows, s
 [[nodiscard]] inline Matrix<float> logits_of(Network& network, const Examples& examples, Rows rows,
                                              std::string_view stage = {}, const ProgressCallback& progress = {}) {
   Matrix<float> logits(rows.size(), network.spec().outputs);
-  for_batches(network.spec(), examples, rows, stage, progress, [&](const Batch& batch, std::size_t first) {
-    std::ranges::copy(network.logits(batch).values(), logits.row(first).data());
-  });
+  for_outputs(network, Outputs::logits, examples, rows, stage, progress,
+              [&](const Matrix<float>& part, std::size_t first) {
+                std::ranges::copy(part.values(), logits.row(first).data());
+              });
   return logits;
 }
 

@@ -168,8 +168,11 @@ class Trainer {
     const std::size_t steps_before = epoch * plan.steps();
     for (std::size_t step = history.step_losses.size() - steps_before; step < plan.steps(); ++step) {
       between_steps({stage, step, plan.steps()});
-      history.step_losses.push_back(finite(train_step(plan, step)));
+      Pending<double> loss = start_step(plan, step);
+      collect_loss();
+      running_loss_ = std::move(loss);
     }
+    collect_loss();
     const double validation = finite(validation_loss({stage, plan.steps() - 1, plan.steps()}));
     const std::span losses = std::span(history.step_losses).subspan(steps_before);
     const double training = std::accumulate(losses.begin(), losses.end(), 0.0) / static_cast<double>(losses.size());
@@ -178,22 +181,26 @@ class Trainer {
     if (history.best_epoch() == epoch) state_.best = network_->weights();
   }
 
-  double train_step(const EpochPlan& plan, std::size_t step) {
+  /// Waiting for a step only after the next has been started keeps a GPU busy.
+  void collect_loss() {
+    if (running_loss_) state_.history.step_losses.push_back(finite(std::exchange(running_loss_, {})()));
+  }
+
+  Pending<double> start_step(const EpochPlan& plan, std::size_t step) {
     Batch batch = buffer_.fill(network_->spec(), task_->examples, plan.rows(step));
     batch.mirrored = plan.mirrored(step);
     if (task_->labels.empty())
-      return network_->train_step(batch, {.scores = gather(task_->scores, plan.rows(step), outputs(), scores_)});
-    return network_->train_step(batch, {labels_at(task_->labels, plan.rows(step)), training_weights_});
+      return network_->start_step(batch, {.scores = gather(task_->scores, plan.rows(step), outputs(), scores_)});
+    return network_->start_step(batch, {labels_at(task_->labels, plan.rows(step)), training_weights_});
   }
 
   double validation_loss(const Progress& shown) {
     double sum = 0;
-    const auto add = [&](const Batch& batch, std::size_t first) {
-      const Matrix<float> logits = network_->logits(batch);
-      for (std::size_t i = 0; i < batch.size; ++i) sum += example_loss(logits.row(i), task_->validation[first + i]);
+    const auto add = [&](const Matrix<float>& logits, std::size_t first) {
+      for (std::size_t i = 0; i < logits.rows(); ++i) sum += example_loss(logits.row(i), task_->validation[first + i]);
       between_steps(shown);
     };
-    for_batches(network_->spec(), task_->examples, task_->validation, {}, {}, add);
+    for_outputs(*network_, Outputs::logits, task_->examples, task_->validation, {}, {}, add);
     return sum / static_cast<double>(task_->validation.size());
   }
 
@@ -228,6 +235,7 @@ class Trainer {
 
   void save() {
     if (!hooks_->save) return;
+    collect_loss();
     state_.current = network_->weights();
     state_.optimiser = network_->optimiser_state();
     hooks_->save(state_);
@@ -243,6 +251,7 @@ class Trainer {
   Checkpoint state_;
   std::vector<double> training_weights_, validation_weights_;
   BatchBuffer buffer_;
+  Pending<double> running_loss_;
   std::vector<float> scores_;
   Clock::time_point saved_at_ = Clock::now();
 };

@@ -70,11 +70,11 @@ struct ScoredPicture {
                                                                                 const ProgressCallback& progress = {}) {
   std::vector<search::detail::Nearest> best(network.spec().outputs);
   for (auto& heap : best) heap.reset(count);
-  for_batches(network.spec(), examples, rows, "ranking pictures", progress, [&](const Batch& batch, std::size_t first) {
-    const Matrix<float> logits = network.logits(batch);
-    for (std::size_t i = 0; i < batch.size; ++i)
+  const auto offer = [&](const Matrix<float>& logits, std::size_t first) {
+    for (std::size_t i = 0; i < logits.rows(); ++i)
       for (std::size_t word = 0; word < best.size(); ++word) best[word].offer({rows[first + i], -logits(i, word)});
-  });
+  };
+  for_outputs(network, Outputs::logits, examples, rows, "ranking pictures", progress, offer);
   std::vector<std::vector<ScoredPicture>> result(best.size());
   for (std::size_t word = 0; word < best.size(); ++word)
     for (const auto& [row, negated] : best[word].sorted()) result[word].push_back({row, 1 / (1 + std::exp(negated))});

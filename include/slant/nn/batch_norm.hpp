@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <utility>
 
@@ -46,54 +47,66 @@ class BatchNorm : public Layer<D> {
     const bool batch_moments = pass.mode() == Mode::training && shape.pixels() > 1;
     const Array<D> moments = batch_moments ? batch_moments_of(pass, input) : running_moments(pass);
     Tensor<D> output(pass.device(), shape);
-    pass.device().finish(shape, input.data(), finish(pass, moments, shape, addend), output.data());
-    pass.save(Saved{input, options_.relu ? output : Tensor<D>(), moments, batch_moments});
+    require(addend.empty() || addend.shape() == shape, "cannot add ", addend.shape(), " to ", shape);
+    const bool noted = options_.relu && pass.mode() != Mode::inference;
+    const Array<D, std::uint8_t> signs(pass.device(), noted ? pass.device().sign_bytes(shape) : 0);
+    const auto norm = channels(pass, moments);
+    pass.device().finish(shape, input.data(), {norm.scale, norm.shift, addend.data(), options_.relu, signs.data()},
+                         output.data());
+    pass.save(Saved{input, options_.relu ? output : Tensor<D>(), signs, moments, batch_moments, !addend.empty()});
     return output;
   }
 
-  /// Like `backward`, but writes the result over the forward input, and leaves the addend's gradient in `gradient`.
+  /// Like `backward`, but writes the result over the forward input, and leaves any addend's gradient in `gradient`.
   Tensor<D> backward_over_input(Pass<D>& pass, const Tensor<D>& gradient) const {
     const auto saved = pass.template restore<Saved>();
     return differentiate(pass, saved, gradient, saved.input);
   }
 
-  /// For inference inside another layer's stores: the moments to keep alive, and the steps that apply them.
-  [[nodiscard]] Array<D> running_moments(Pass<D>& pass) const {
-    Array<D> moments(pass.device(), 4 * gain_.size);
-    pass.device().use_running_moments(gain_.size, channels(pass, moments));
-    return moments;
+  /// The map that the running statistics give, for inference inside another layer.
+  [[nodiscard]] ChannelMap<D> running_map(Pass<D>& pass) const {
+    const Array<D> moments = running_moments(pass);
+    return {moments.slice(2 * gain_.size, gain_.size), moments.slice(3 * gain_.size, gain_.size)};
   }
-  [[nodiscard]] FinishOn<D> finish(Pass<D>& pass, const Array<D>& moments, const Shape& output,
-                                   const Tensor<D>& addend) const {
-    require(addend.empty() || addend.shape() == output, "cannot add ", addend.shape(), " to ", output);
-    const auto norm = channels(pass, moments);
-    return {norm.scale, norm.shift, addend.data(), options_.relu};
-  }
+  [[nodiscard]] bool rectifies() const { return options_.relu; }
 
  private:
   struct Saved {
     Tensor<D> input;
     Tensor<D> rectified;
+    Array<D, std::uint8_t> signs;
     Array<D> moments;
     bool batch_moments;
+    bool added;
   };
 
   NormChannels<typename D::Scalar> channels(Pass<D>& pass, const Array<D>& moments) const {
     Parameters<D>& parameters = pass.parameters();
     const auto row = [&](std::size_t i) { return moments.data() + i * gain_.size; };
-    return {parameters.values(gain_), parameters.values(bias_),   row(0),           row(1),           row(2), row(3),
-            parameters.edit(mean_),   parameters.edit(variance_), options_.epsilon, options_.momentum};
+    return {
+        parameters.values(gain_), parameters.values(bias_),     row(0),  row(1),  row(2),           row(3),
+        parameters.values(mean_), parameters.values(variance_), nullptr, nullptr, options_.epsilon, options_.momentum};
+  }
+
+  Array<D> running_moments(Pass<D>& pass) const {
+    Array<D> moments(pass.device(), 4 * gain_.size);
+    pass.device().use_running_moments(gain_.size, channels(pass, moments));
+    return moments;
   }
 
   Array<D> batch_moments_of(Pass<D>& pass, const Tensor<D>& input) const {
     Array<D> moments(pass.device(), 4 * gain_.size);
-    pass.device().use_batch_moments(input.shape(), input.data(), channels(pass, moments));
+    auto norm = channels(pass, moments);
+    norm.next_mean = pass.parameters().edit(mean_);
+    norm.next_variance = pass.parameters().edit(variance_);
+    pass.device().use_batch_moments(input.shape(), input.data(), norm);
     return moments;
   }
 
   Tensor<D> differentiate(Pass<D>& pass, const Saved& saved, const Tensor<D>& gradient, Tensor<D> result) const {
     require_gradient_shape(gradient.shape(), saved.input.shape());
-    pass.device().norm_gradient(gradient.shape(), saved.input.data(), saved.rectified.data(),
+    pass.device().norm_gradient(gradient.shape(), saved.input.data(),
+                                {saved.rectified.data(), saved.signs.data(), saved.added},
                                 channels(pass, saved.moments), saved.batch_moments, gradient.data(),
                                 pass.parameters().gradient(gain_), pass.parameters().gradient(bias_), result.data());
     return result;

@@ -26,39 +26,66 @@ class Conv2d : public Layer<D> {
       : Conv2d(layout, name, options, {options.outputs, options.window.size, options.window.size, options.inputs}) {}
 
   [[nodiscard]] Tensor<D> forward(Pass<D>& pass, const Tensor<D>& input) const override {
-    return forward_with(pass, input, {.shift = bias_ ? pass.parameters().values(*bias_) : nullptr});
+    Parameters<D>& parameters = pass.parameters();
+    if (pass.mode() == Mode::inference) {
+      return infer(pass, input, {}, false,
+                   [&] { return ChannelMap<D>{.shift = bias_ ? parameters.part(*bias_) : Array<D>()}; });
+    }
+    const Convolution shapes = shapes_for(input.shape());
+    Tensor<D> output(pass.device(), shapes.output);
+    pass.device().convolve(shapes, input.data(), parameters.working(weight_),
+                           bias_ ? parameters.values(*bias_) : nullptr, output.data());
+    pass.save(input);
+    return output;
   }
 
   Tensor<D> backward(Pass<D>& pass, Tensor<D> gradient, InputGradient input_gradient) const override {
     return backward_onto(pass, gradient, input_gradient, {});
   }
 
-  /// Applies `finish` in the bias's place. `backward` knows nothing of it.
-  [[nodiscard]] Tensor<D> forward_with(Pass<D>& pass, const Tensor<D>& input, const FinishOn<D>& finish) const {
+  /// Inference with `make_map()` in the bias's place, then `addend` unless it is empty, then a ReLU. The map is made
+  /// again only when the parameters have changed.
+  template <class MakeMap>
+  [[nodiscard]] Tensor<D> infer(Pass<D>& pass, const Tensor<D>& input, const Tensor<D>& addend, bool relu,
+                                const MakeMap& make_map) const {
     const Convolution shapes = shapes_for(input.shape());
+    require(addend.empty() || addend.shape() == shapes.output, "cannot add ", addend.shape(), " to ", shapes.output);
+    const Shape image{1, shapes.input.height, shapes.input.width, shapes.input.channels};
+    if (prepared_.revision != pass.parameters().revision() || prepared_.image != image) {
+      prepared_.revision = 0;
+      const ChannelMap<D> map = make_map();
+      pass.device().prepare_filter(shapes, pass.parameters().values(weight_), map.scale.data(), map.shift.data(),
+                                   prepared_.filter);
+      prepared_.revision = pass.parameters().revision();
+      prepared_.image = image;
+    }
     Tensor<D> output(pass.device(), shapes.output);
-    if (pass.mode() == Mode::inference)
-      pass.device().convolve(shapes, input.data(), filter(pass, shapes), finish, output.data());
-    else
-      pass.device().convolve(shapes, input.data(), pass.parameters().values(weight_), finish, output.data());
-    pass.save(input);
+    pass.device().convolve(shapes, input.data(), prepared_.filter, addend.data(), relu, output.data());
     return output;
   }
 
-  /// Like `backward`, but adds the input's gradient to `sum` unless that is empty.
-  Tensor<D> backward_onto(Pass<D>& pass, const Tensor<D>& gradient, InputGradient input_gradient, Tensor<D> sum) const {
+  /// Like `backward`, but adds the input's gradient to `sum` unless that is empty. Say `settled` if nothing will write
+  /// to `gradient` again: the weights' gradient can then be found beside later work.
+  Tensor<D> backward_onto(Pass<D>& pass, const Tensor<D>& gradient, InputGradient input_gradient, Tensor<D> sum,
+                          bool settled = false) const {
     D& device = pass.device();
     Parameters<D>& parameters = pass.parameters();
     auto input = pass.template restore<Tensor<D>>();
     const Convolution shapes = shapes_for(input.shape());
     require_gradient_shape(gradient.shape(), shapes.output);
-    device.convolve_weight_gradient(shapes, input.data(), gradient.data(), parameters.gradient(weight_));
+    const auto find_weight_gradient = [&, result = parameters.gradient(weight_)] {
+      device.convolve_weight_gradient(shapes, input.data(), gradient.data(), result);
+    };
+    if (settled)
+      device.aside({input.owner(), gradient.owner()}, find_weight_gradient);
+    else
+      find_weight_gradient();
     if (bias_) device.sum_pixels(shapes.output, gradient.data(), parameters.gradient(*bias_));
     if (input_gradient == InputGradient::unwanted) return {};
     const bool accumulate = !sum.empty();
     if (!accumulate) sum = Tensor<D>(device, shapes.input);
     require_gradient_shape(sum.shape(), shapes.input);
-    device.convolve_input_gradient(shapes, gradient.data(), parameters.values(weight_), accumulate, sum.data());
+    device.convolve_input_gradient(shapes, gradient.data(), parameters.working(weight_), accumulate, sum.data());
     return sum;
   }
 
@@ -79,19 +106,8 @@ class Conv2d : public Layer<D> {
   struct Prepared {
     D::Filter filter{};
     std::uint64_t revision = 0;
-    Shape map;
+    Shape image;
   };
-
-  const D::Filter& filter(Pass<D>& pass, const Convolution& shapes) const {
-    const Shape map{1, shapes.input.height, shapes.input.width, shapes.input.channels};
-    if (prepared_.revision != pass.parameters().revision() || prepared_.map != map) {
-      prepared_.revision = 0;
-      pass.device().prepare_filter(shapes, pass.parameters().values(weight_), prepared_.filter);
-      prepared_.revision = pass.parameters().revision();
-      prepared_.map = map;
-    }
-    return prepared_.filter;
-  }
 
   ConvolutionOptions options_;
   Slot weight_;

@@ -29,39 +29,81 @@ struct CrossEntropyOptions {
   std::size_t examples = 0;                 ///< In the whole step, when it takes several batches; 0 for this batch's.
 };
 
+/// Checked classes and their weights, on the device. Assigning again reuses the memory, as a recording needs.
+template <Device D>
+class ClassTargets {
+ public:
+  void assign(D& device, std::span<const std::uint32_t> labels, std::size_t classes,
+              const CrossEntropyOptions& options = {}) {
+    require(options.class_weights.empty() || options.class_weights.size() == classes, options.class_weights.size(),
+            " class weights do not fit ", classes, " classes");
+    for (const std::uint32_t label : labels)
+      require(label < classes, "label ", label, " is not one of ", classes, " classes");
+    const auto examples = static_cast<double>(options.examples == 0 ? labels.size() : options.examples);
+    std::vector<typename D::Scalar> weights(classes);
+    for (std::size_t c = 0; c < classes; ++c)
+      weights[c] = static_cast<D::Scalar>((options.class_weights.empty() ? 1 : options.class_weights[c]) / examples);
+    labels_.refill(device, labels);
+    weights_.refill(device, weights);
+  }
+
+  [[nodiscard]] Loss<D> loss(D& device, const Tensor<D>& logits) const {
+    const Shape& shape = logits.shape();
+    require(labels_.size() == shape.pixels() && weights_.size() == shape.channels, labels_.size(),
+            " labels do not fit logits of ", shape);
+    Loss<D> result{Array<D>(device, labels_.size()), Tensor<D>(device, shape)};
+    device.cross_entropy(shape, logits.data(), labels_.data(), weights_.data(), result.terms.data(),
+                         result.gradient.data());
+    return result;
+  }
+
+ private:
+  Array<D, std::uint32_t> labels_;
+  Array<D> weights_;
+};
+
+/// The same for independent yes-or-no outputs, each with a target in [0, 1].
+template <Device D>
+class ScoreTargets {
+ public:
+  using Scalar = D::Scalar;
+
+  void assign(D& device, std::span<const Scalar> targets) {
+    for (const Scalar target : targets)
+      require(target >= 0 && target <= 1, "a target of ", target, " is not in [0, 1]");
+    targets_.refill(device, targets);
+  }
+
+  [[nodiscard]] Loss<D> loss(D& device, const Tensor<D>& logits) const {
+    const std::size_t size = targets_.size();
+    require(size == logits.size(), size, " targets do not fit logits of ", logits.shape());
+    Loss<D> result{Array<D>(device, size), Tensor<D>(device, logits.shape())};
+    device.binary_cross_entropy(size, logits.data(), targets_.data(), 1 / static_cast<Scalar>(size),
+                                result.terms.data(), result.gradient.data());
+    return result;
+  }
+
+ private:
+  Array<D> targets_;
+};
+
 /// The sum of each example's cross-entropy times its class's weight, over the number of examples. PyTorch divides by
 /// the batch's summed weights, which cancels them in a batch of one and makes accumulated batches differ from a whole.
 template <Device D>
 [[nodiscard]] Loss<D> cross_entropy(D& device, const Tensor<D>& logits, std::span<const std::uint32_t> labels,
                                     const CrossEntropyOptions& options = {}) {
-  const std::size_t classes = logits.shape().channels;
-  require(labels.size() == logits.shape().pixels(), labels.size(), " labels do not fit logits of ", logits.shape());
-  require(options.class_weights.empty() || options.class_weights.size() == classes, options.class_weights.size(),
-          " class weights do not fit ", classes, " classes");
-  for (const std::uint32_t label : labels)
-    require(label < classes, "label ", label, " is not one of ", classes, " classes");
-
-  const auto examples = static_cast<double>(options.examples == 0 ? labels.size() : options.examples);
-  std::vector<typename D::Scalar> weights(classes);
-  for (std::size_t c = 0; c < classes; ++c)
-    weights[c] = static_cast<D::Scalar>((options.class_weights.empty() ? 1 : options.class_weights[c]) / examples);
-  Loss<D> loss{Array<D>(device, labels.size()), Tensor<D>(device, logits.shape())};
-  device.cross_entropy(logits.shape(), logits.data(), Array<D, std::uint32_t>(device, labels).data(),
-                       Array<D>(device, weights).data(), loss.terms.data(), loss.gradient.data());
-  return loss;
+  ClassTargets<D> targets;
+  targets.assign(device, labels, logits.shape().channels, options);
+  return targets.loss(device, logits);
 }
 
 /// The mean cross-entropy of independent yes-or-no outputs, each with a target in [0, 1].
 template <Device D>
 [[nodiscard]] Loss<D> binary_cross_entropy(D& device, const Tensor<D>& logits,
-                                           std::span<const typename D::Scalar> targets) {
-  using Scalar = D::Scalar;
-  require(targets.size() == logits.size(), targets.size(), " targets do not fit logits of ", logits.shape());
-  for (const Scalar target : targets) require(target >= 0 && target <= 1, "a target of ", target, " is not in [0, 1]");
-  Loss<D> loss{Array<D>(device, targets.size()), Tensor<D>(device, logits.shape())};
-  device.binary_cross_entropy(targets.size(), logits.data(), Array<D>(device, targets).data(),
-                              1 / static_cast<Scalar>(targets.size()), loss.terms.data(), loss.gradient.data());
-  return loss;
+                                           std::span<const typename D::Scalar> scores) {
+  ScoreTargets<D> targets;
+  targets.assign(device, scores);
+  return targets.loss(device, logits);
 }
 
 /// Weights that give every class the same total, and average 1 over the examples.

@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
+#include "slant/core/pending.hpp"
 #include "slant/nn/formulas.hpp"
 #include "slant/nn/shape.hpp"
 
@@ -30,12 +32,25 @@ struct Finish {
   const Scalar* shift = nullptr;
   const Activation* addend = nullptr;
   bool relu = false;
+  std::uint8_t* signs = nullptr;  ///< Where `finish` notes which outputs are above 0: `sign_bytes` of them.
+};
+
+/// The ReLU that followed a batch norm, as the backward pass sees it.
+template <class Activation>
+struct Rectified {
+  const Activation* output = nullptr;   ///< Null if there was no ReLU.
+  const std::uint8_t* signs = nullptr;  ///< What `finish` noted.
+  bool shared = false;                  ///< An addend went through it too, and needs the gradient before it.
 };
 
 /// How bytes become a network's input: (byte / 255 - mean) / deviation. The defaults are ImageNet's.
 struct ColourScale {
   std::array<double, 3> mean{0.485, 0.456, 0.406};
   std::array<double, 3> deviation{0.229, 0.224, 0.225};
+
+  [[nodiscard]] constexpr double operator()(std::size_t colour, std::size_t level) const {
+    return (static_cast<double>(level) / 255 - mean[colour]) / deviation[colour];
+  }
 };
 
 /// What layers ask of a device; `CpuDevice` documents each operation. `Scalar` is the type of parameters and
@@ -43,33 +58,42 @@ struct ColourScale {
 template <class D>
 concept Device =
     requires(D device, D::Scalar* values, D::Activation* tensor, std::size_t count, Shape shape, Window window,
-             Convolution convolution, D::Filter filter, bool flag,
+             Convolution convolution, D::Filter filter, D::Recording recording, bool flag, void (*work)(),
              Finish<typename D::Scalar, typename D::Activation> finish, NormChannels<typename D::Scalar> norm,
-             AdamStep<typename D::Scalar> adam, const std::uint32_t* labels, const std::uint8_t* bytes, void* memory) {
+             Rectified<typename D::Activation> rectified, AdamStep<typename D::Scalar> adam,
+             const std::uint32_t* labels, std::uint8_t* bytes, void* memory) {
       { device.allocate(count) } -> std::same_as<std::shared_ptr<void>>;
       device.trim();
       device.clear(memory, count);
       device.upload(memory, memory, count);
       device.download(memory, memory, count);
+      { device.fetch(values, count) } -> std::same_as<Pending<std::vector<typename D::Scalar>>>;
+      device.convert(count, values, tensor);
+      device.convert(count, tensor, values);
 
-      device.prepare_filter(convolution, values, filter);
-      device.convolve(convolution, tensor, filter, finish, tensor);
-      device.convolve(convolution, tensor, values, finish, tensor);
-      device.convolve_input_gradient(convolution, tensor, values, flag, tensor);
+      device.repeat(recording, work);
+      device.aside(std::vector<std::shared_ptr<void>>(), work);
+
+      device.prepare_filter(convolution, values, values, values, filter);
+      device.convolve(convolution, tensor, filter, tensor, flag, tensor);
+      device.convolve(convolution, tensor, tensor, values, tensor);
+      device.convolve_input_gradient(convolution, tensor, tensor, flag, tensor);
       device.convolve_weight_gradient(convolution, tensor, tensor, values);
 
       device.use_running_moments(count, norm);
       device.use_batch_moments(shape, tensor, norm);
-      device.norm_gradient(shape, tensor, tensor, norm, flag, tensor, values, values, tensor);
+      device.norm_gradient(shape, tensor, rectified, norm, flag, tensor, values, values, tensor);
 
+      { device.sign_bytes(shape) } -> std::same_as<std::size_t>;
       device.finish(shape, tensor, finish, tensor);
       device.relu_gradient(count, tensor, tensor);
       device.sum_pixels(shape, tensor, values);
       device.copy_channels(count, count, tensor, count, tensor, count);
       device.load_pictures(shape, bytes, bytes, ColourScale{}, tensor);
 
-      device.max_pool(shape, window, tensor, tensor);
-      device.max_pool_gradient(shape, window, tensor, tensor, tensor, tensor);
+      { device.choice_bytes(shape) } -> std::same_as<std::size_t>;
+      device.max_pool(shape, window, tensor, tensor, bytes);
+      device.max_pool_gradient(shape, window, tensor, tensor, bytes, tensor, tensor);
       device.average_pool(shape, tensor, tensor);
       device.average_pool_gradient(shape, tensor, tensor);
 

@@ -68,8 +68,10 @@ struct NormChannels {
   T* inverse_deviation;
   T* scale;
   T* shift;
-  T* running_mean;
-  T* running_variance;
+  const T* running_mean;
+  const T* running_variance;
+  T* next_mean;  ///< The running statistics again, where this pass changes them.
+  T* next_variance;
   double epsilon;
   double momentum;
 
@@ -86,8 +88,28 @@ struct NormChannels {
   /// The running variance takes the unbiased estimate from the `count` values, as PyTorch's does.
   SLANT_HOST_DEVICE void use_batch_moments(std::size_t c, double centre, double variance, double count) const {
     use_moments(c, centre, variance);
-    running_mean[c] += static_cast<T>(momentum * (centre - running_mean[c]));
-    running_variance[c] += static_cast<T>(momentum * (variance * count / (count - 1) - running_variance[c]));
+    next_mean[c] += static_cast<T>(momentum * (centre - running_mean[c]));
+    next_variance[c] += static_cast<T>(momentum * (variance * count / (count - 1) - running_variance[c]));
+  }
+  /// The same from the sums of `value - origin` and of its square.
+  SLANT_HOST_DEVICE void use_batch_sums(std::size_t c, double origin, double sum, double squares, double count) const {
+    const double offset = sum / count, variance = squares / count - offset * offset;
+    use_batch_moments(c, origin + offset, variance < 0 ? 0 : variance, count);
+  }
+
+  /// The batch's mean and variance depend on the input too, which adds a line in the centred input to its gradient.
+  struct Line {
+    T intercept;
+    T slope;
+  };
+  /// Takes the sums of the output's gradient and of its product with the centred input, and adds to the gain's and
+  /// the bias's gradients. `share` is one over the number of values, or 0 under running statistics.
+  SLANT_HOST_DEVICE Line use_gradient_sums(std::size_t c, double sum, double moment, double share, T* gain_gradient,
+                                           T* bias_gradient) const {
+    const double inverse = inverse_deviation[c];
+    bias_gradient[c] += static_cast<T>(sum);
+    gain_gradient[c] += static_cast<T>(moment * inverse);
+    return {static_cast<T>(-share * sum), static_cast<T>(-share * moment * inverse * inverse)};
   }
 };
 

@@ -67,6 +67,13 @@ class Layer {
   virtual Tensor<D> backward(Pass<D>& pass, Tensor<D> gradient, InputGradient input_gradient) const = 0;
 };
 
+/// value * scale + shift, with one of each for every channel. An empty array leaves its step out.
+template <class D>
+struct ChannelMap {
+  Array<D> scale{};
+  Array<D> shift{};
+};
+
 inline void require_gradient_shape(const Shape& gradient, const Shape& output) {
   require(gradient == output, "a gradient of ", gradient, " does not fit an output of ", output);
 }

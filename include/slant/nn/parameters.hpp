@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <concepts>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -46,23 +47,37 @@ class Parameters {
   }
 
   /// Pointers into the device's memory. Call `edit` anew for each change: it tells layers that what they derived from
-  /// the weights is stale.
+  /// the values is stale.
   [[nodiscard]] const Scalar* values(Slot slot) const { return part(slot).data(); }
   [[nodiscard]] Scalar* edit(Slot slot) {
     note_change(slot);
     return part(slot).data();
   }
+  /// Weights in the type of the activations. If that is narrower, all are rounded at the first call after a change.
+  [[nodiscard]] const D::Activation* working(Slot slot) {
+    if constexpr (std::same_as<Scalar, typename D::Activation>) {
+      return values(slot);
+    } else {
+      require(slot.role == Role::weight, "statistics keep their precision");
+      if (rounded_.empty()) rounded_ = {*device_, weights_.size()};
+      if (!std::exchange(rounded_is_current_, true))
+        device_->convert(weights_.size(), weights_.data(), rounded_.data());
+      return rounded_.slice(slot.offset, slot.size).data();
+    }
+  }
   /// Backward passes add to the gradients, and an optimiser's step zeroes them.
   [[nodiscard]] Scalar* gradient(Slot slot) { return gradient_part(slot).data(); }
   void zero_gradients() { gradients_.clear(*device_); }
 
-  /// Differs between any two states of the weights, of this object or another.
+  /// Differs between any two states of the values, of this object or another.
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
 
- private:
+  /// Shares a slot's values, for reading.
   [[nodiscard]] Array<D> part(Slot slot) const {
     return (slot.role == Role::weight ? weights_ : statistics_).slice(slot.offset, slot.size);
   }
+
+ private:
   [[nodiscard]] Array<D> gradient_part(Slot slot) {
     require(slot.role == Role::weight, "statistics have no gradient");
     if (gradients_.empty()) gradients_ = Array<D>::zeros(*device_, weights_.size());  // Inference never pays for them.
@@ -70,7 +85,8 @@ class Parameters {
   }
   void note_change(Slot slot) {
     static std::atomic<std::uint64_t> revisions = 0;
-    if (slot.role == Role::weight) revision_ = ++revisions;
+    revision_ = ++revisions;
+    if (slot.role == Role::weight) rounded_is_current_ = false;
   }
 
   D* device_;
@@ -78,6 +94,8 @@ class Parameters {
   Array<D> weights_;
   Array<D> statistics_;
   Array<D> gradients_;
+  Array<D, typename D::Activation> rounded_;
+  bool rounded_is_current_ = false;
   std::uint64_t revision_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <utility>
 
 #include "slant/nn/layer.hpp"
@@ -15,24 +16,27 @@ class MaxPool : public Layer<D> {
 
   [[nodiscard]] Tensor<D> forward(Pass<D>& pass, const Tensor<D>& input) const override {
     Tensor<D> output(pass.device(), window_.output(input.shape(), input.shape().channels));
-    pass.device().max_pool(input.shape(), window_, input.data(), output.data());
-    pass.save(Saved{input, output});
+    const Bytes choices(pass.device(), pass.mode() == Mode::inference ? 0 : pass.device().choice_bytes(output.shape()));
+    pass.device().max_pool(input.shape(), window_, input.data(), output.data(), choices.data());
+    pass.save(Saved{input, output, choices});
     return output;
   }
 
   Tensor<D> backward(Pass<D>& pass, Tensor<D> gradient, InputGradient /*input_gradient*/) const override {
-    const auto [input, output] = pass.template restore<Saved>();
+    const auto [input, output, choices] = pass.template restore<Saved>();
     require_gradient_shape(gradient.shape(), output.shape());
     Tensor<D> result(pass.device(), input.shape());
-    pass.device().max_pool_gradient(input.shape(), window_, input.data(), output.data(), gradient.data(),
-                                    result.data());
+    pass.device().max_pool_gradient(input.shape(), window_, input.data(), output.data(), choices.data(),
+                                    gradient.data(), result.data());
     return result;
   }
 
  private:
+  using Bytes = Array<D, std::uint8_t>;
   struct Saved {
     Tensor<D> input;
     Tensor<D> output;
+    Bytes choices;
   };
 
   Window window_;

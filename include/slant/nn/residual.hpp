@@ -37,14 +37,13 @@ class ConvNorm : public Layer<D> {
   /// Adds `addend`, unless it is empty, before the ReLU.
   [[nodiscard]] Tensor<D> forward_adding(Pass<D>& pass, const Tensor<D>& input, const Tensor<D>& addend) const {
     if (pass.mode() != Mode::inference) return norm_.forward_adding(pass, convolution_.forward(pass, input), addend);
-    const Array<D> moments = norm_.running_moments(pass);
-    const Shape output = convolution_.shapes_for(input.shape()).output;
-    return convolution_.forward_with(pass, input, norm_.finish(pass, moments, output, addend));
+    return convolution_.infer(pass, input, addend, norm_.rectifies(), [&] { return norm_.running_map(pass); });
   }
 
-  /// Leaves the addend's gradient in `gradient`, and adds the input's to `sum` unless that is empty.
+  /// Leaves any addend's gradient in `gradient`, and adds the input's to `sum` unless that is empty.
   Tensor<D> backward_onto(Pass<D>& pass, const Tensor<D>& gradient, InputGradient input_gradient, Tensor<D> sum) const {
-    return convolution_.backward_onto(pass, norm_.backward_over_input(pass, gradient), input_gradient, std::move(sum));
+    return convolution_.backward_onto(pass, norm_.backward_over_input(pass, gradient), input_gradient, std::move(sum),
+                                      true);
   }
 
  private:

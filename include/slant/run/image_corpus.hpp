@@ -22,11 +22,10 @@ namespace slant::run {
                                                              const std::string& name, images::Network& network,
                                                              const images::Source<std::uint8_t>& pictures,
                                                              std::size_t count) {
-  const images::NetworkSpec backbone{network.spec().backbone, network.spec().picture_side};
-  return checkpoints.matrix(name, count, backbone.features(), [&](std::ostream& stream) {
-    images::for_batches(backbone, {pictures}, images::all_rows(count), "extracting features", context.progress,
-                        [&](const images::Batch& batch, std::size_t /*first*/) {
-                          io::write_npy_rows(stream, network.features(batch).view());
+  return checkpoints.matrix(name, count, network.spec().features(), [&](std::ostream& stream) {
+    images::for_outputs(network, images::Outputs::features, {pictures}, images::all_rows(count), "extracting features",
+                        context.progress, [&](const Matrix<float>& features, std::size_t /*first*/) {
+                          io::write_npy_rows(stream, features.view());
                         });
   });
 }

@@ -26,10 +26,7 @@ void use_batch_moments(Workspace<T>& space, const Shape& shape, const T* input, 
         squares = multiply_add(value, value, squares);
       });
   const auto count = static_cast<double>(shape.pixels());
-  for (std::size_t c = 0; c < shape.channels; ++c) {
-    const double offset = sums(0, c) / count;
-    norm.use_batch_moments(c, centres[c] + offset, std::max(sums(1, c) / count - offset * offset, 0.0), count);
-  }
+  for (std::size_t c = 0; c < shape.channels; ++c) norm.use_batch_sums(c, centres[c], sums(0, c), sums(1, c), count);
 }
 
 /// See `CpuDevice::norm_gradient`.
@@ -49,15 +46,13 @@ void norm_gradient(Workspace<T>& space, const Shape& shape, const T* input, cons
         moment = multiply_add(gradient, P::load(input + at) - P::load(mean + c), moment);
       });
 
-  // The batch's mean and variance depend on the input too, which adds a line in the centred input.
   Matrix<T> line(2, shape.channels);
   const double share = batch_moments ? 1 / static_cast<double>(shape.pixels()) : 0;
   for (std::size_t c = 0; c < shape.channels; ++c) {
-    const double inverse = norm.inverse_deviation[c];
-    bias_gradient[c] += static_cast<T>(sums(0, c));
-    gain_gradient[c] += static_cast<T>(sums(1, c) * inverse);
-    line(0, c) = static_cast<T>(-share * sums(0, c));
-    line(1, c) = static_cast<T>(-share * sums(1, c) * inverse * inverse);
+    const auto [intercept, slope] =
+        norm.use_gradient_sums(c, sums(0, c), sums(1, c), share, gain_gradient, bias_gradient);
+    line(0, c) = intercept;
+    line(1, c) = slope;
   }
   const T *const intercept = &line(0, 0), *const slope = &line(1, 0), *const scale = norm.scale;
   for_channel_packs<T>(space.cpu(), shape, [=]<class P>(P, std::size_t at, std::size_t c) {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "slant/nn/cpu/batch_norm.hpp"
 #include "slant/nn/cpu/direct_convolution.hpp"
@@ -25,7 +26,9 @@ class CpuDevice {
   struct Filter {
     std::shared_ptr<T> values;
     bool winograd = false;
+    std::vector<T> scale{}, shift{};
   };
+  struct Recording {};
 
   explicit CpuDevice(Cpu cpu = Cpu()) : space_(cpu) {}
   CpuDevice(const CpuDevice&) = delete;
@@ -43,21 +46,37 @@ class CpuDevice {
     std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(to));
   }
   void download(const void* from, void* to, std::size_t bytes) { upload(from, to, bytes); }
+  /// A download that the host need not wait for yet. It sees the values as the work queued so far leaves them.
+  [[nodiscard]] Pending<std::vector<T>> fetch(const T* values, std::size_t count) {
+    return ready(std::vector<T>(values, values + count));
+  }
+  /// Between `Scalar` and `Activation`.
+  void convert(std::size_t count, const T* from, T* to) { std::copy_n(from, count, to); }
 
-  /// The method is chosen as for one image, so an image's result does not depend on the batch that it is in.
-  void prepare_filter(const Convolution& shapes, const T* weights, Filter& filter) {
+  /// Does `work`. A GPU records what it queues, and later replays that without calling it. So `work` must queue the
+  /// same operations each time, on arrays that outlive the recording, and neither upload, download nor step Adam.
+  void repeat(Recording& /*recording*/, const std::invocable auto& work) { work(); }
+  /// Does `work`, whose inputs are `kept` and stay unchanged. Inside `repeat` a GPU may overlap it with what follows.
+  void aside(const std::vector<std::shared_ptr<void>>& /*kept*/, const std::invocable auto& work) { work(); }
+
+  /// `scale` and `shift`, unless null, apply to each output channel. The method is chosen as for one image, so an
+  /// image's result does not depend on the batch that it is in.
+  void prepare_filter(const Convolution& shapes, const T* weights, const T* scale, const T* shift, Filter& filter) {
     filter = {};
     filter = pack_filter(shapes, weights, 1);
+    if (scale != nullptr) filter.scale.assign(scale, scale + shapes.output.channels);
+    if (shift != nullptr) filter.shift.assign(shift, shift + shapes.output.channels);
   }
-  void convolve(const Convolution& shapes, const T* input, const Filter& filter, const Finish<T, T>& steps, T* output) {
-    if (filter.winograd)
-      cpu::winograd::forward(space_, shapes, input, filter.values, epilogue(steps), output);
-    else
-      cpu::direct::forward(space_, shapes, input, filter.values.get(), epilogue(steps), output);
+  /// Adds `addend`, unless it is null, before the ReLU.
+  void convolve(const Convolution& shapes, const T* input, const Filter& filter, const T* addend, bool relu,
+                T* output) {
+    const auto unless_empty = [](const std::vector<T>& values) { return values.empty() ? nullptr : values.data(); };
+    convolve_packed(shapes, input, filter, {unless_empty(filter.scale), unless_empty(filter.shift), addend, relu},
+                    output);
   }
-  /// For weights that change after each use.
-  void convolve(const Convolution& shapes, const T* input, const T* weights, const Finish<T, T>& steps, T* output) {
-    convolve(shapes, input, pack_filter(shapes, weights, shapes.input.batch), steps, output);
+  /// For weights that change after each use. `bias` may be null.
+  void convolve(const Convolution& shapes, const T* input, const T* weights, const T* bias, T* output) {
+    convolve_packed(shapes, input, pack_filter(shapes, weights, shapes.input.batch), {.shift = bias}, output);
   }
   void convolve_input_gradient(const Convolution& shapes, const T* output_gradient, const T* weights, bool accumulate,
                                T* gradient) {
@@ -82,13 +101,18 @@ class CpuDevice {
   void use_batch_moments(const Shape& shape, const T* input, const NormChannels<T>& norm) {
     cpu::use_batch_moments(space_, shape, input, norm);
   }
-  /// Adds to the gain's and the bias's gradients and writes the input's, which may take the input's place. If a ReLU
-  /// followed, `rectified` is its output, and `output_gradient` is left holding the gradient before it.
-  void norm_gradient(const Shape& shape, const T* input, const T* rectified, const NormChannels<T>& norm,
+  /// Adds to the gain's and the bias's gradients and writes the input's, which may take the input's place. If the ReLU
+  /// is shared, `output_gradient` is left holding the gradient before it.
+  void norm_gradient(const Shape& shape, const T* input, const Rectified<T>& rectified, const NormChannels<T>& norm,
                      bool batch_moments, T* output_gradient, T* gain_gradient, T* bias_gradient, T* input_gradient) {
-    cpu::norm_gradient(space_, shape, input, rectified, norm, batch_moments, output_gradient, gain_gradient,
+    cpu::norm_gradient(space_, shape, input, rectified.output, norm, batch_moments, output_gradient, gain_gradient,
                        bias_gradient, input_gradient);
   }
+
+  /// Room for what a device notes for the backward pass of a ReLU, or of max pooling with this output. The CPU reads
+  /// the outputs again.
+  [[nodiscard]] static std::size_t sign_bytes(const Shape& /*output*/) { return 0; }
+  [[nodiscard]] static std::size_t choice_bytes(const Shape& /*output*/) { return 0; }
 
   /// `output` may be `input`.
   void finish(const Shape& shape, const T* input, const Finish<T, T>& steps, T* output) {
@@ -120,8 +144,7 @@ class CpuDevice {
                      const ColourScale& colours, T* output) {
     std::array<std::array<T, 256>, 3> levels{};
     for (std::size_t c = 0; c < 3; ++c) {
-      for (std::size_t level = 0; level < 256; ++level)
-        levels[c][level] = static_cast<T>((static_cast<double>(level) / 255 - colours.mean[c]) / colours.deviation[c]);
+      for (std::size_t level = 0; level < 256; ++level) levels[c][level] = static_cast<T>(colours(c, level));
     }
     const std::size_t width = shape.width;
     space_.cpu().for_parts(
@@ -136,12 +159,12 @@ class CpuDevice {
         });
   }
 
-  /// In the pooling operations `shape` is the input's.
-  void max_pool(const Shape& shape, const Window& window, const T* input, T* output) {
+  /// In the pooling operations `shape` is the input's. `choices` is null if no backward pass follows.
+  void max_pool(const Shape& shape, const Window& window, const T* input, T* output, std::uint8_t* /*choices*/) {
     cpu::max_pool(space_.cpu(), shape, window, input, output);
   }
   void max_pool_gradient(const Shape& shape, const Window& window, const T* input, const T* output,
-                         const T* output_gradient, T* gradient) {
+                         const std::uint8_t* /*choices*/, const T* output_gradient, T* gradient) {
     cpu::max_pool_gradient(space_, shape, window, input, output, output_gradient, gradient);
   }
   void average_pool(const Shape& shape, const T* input, T* output) {
@@ -183,6 +206,14 @@ class CpuDevice {
  private:
   static simd::Epilogue<T> epilogue(const Finish<T, T>& steps) {
     return {.scale = steps.scale, .shift = steps.shift, .addend = steps.addend, .relu = steps.relu};
+  }
+
+  void convolve_packed(const Convolution& shapes, const T* input, const Filter& filter, const Finish<T, T>& steps,
+                       T* output) {
+    if (filter.winograd)
+      cpu::winograd::forward(space_, shapes, input, filter.values, epilogue(steps), output);
+    else
+      cpu::direct::forward(space_, shapes, input, filter.values.get(), epilogue(steps), output);
   }
 
   Filter pack_filter(const Convolution& shapes, const T* weights, std::size_t images) {
