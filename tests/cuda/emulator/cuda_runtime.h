@@ -28,7 +28,7 @@
 #define __shared__ static
 #endif
 
-enum cudaError_t : std::uint16_t {
+enum cudaError_t : std::uint8_t {
   cudaSuccess = 0,
   cudaErrorInvalidValue = 1,
   cudaErrorMemoryAllocation = 2,
