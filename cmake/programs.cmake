@@ -2,7 +2,7 @@
 function(slant_configure_program target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF CUDA_STANDARD 20)
   set(host -Wall -Wextra -Wshadow)
-  set(device -Xptxas=--warn-on-spills)
+  set(device -Xptxas=--warn-on-spills --threads=2)
   if(SLANT_WERROR)
     list(APPEND host -Werror)
     list(APPEND device --Werror=all-warnings)

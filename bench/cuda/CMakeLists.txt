@@ -1,5 +1,4 @@
 # NAME.cu is a program, bench_cuda_NAME. NAME_cpu.cpp holds its CPU peer, which g++ compiles as it does the command.
-add_custom_target(gpu_benchmarks)
 file(GLOB sources CONFIGURE_DEPENDS *.cu)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
@@ -7,5 +6,4 @@ foreach(source IN LISTS sources)
   add_executable(bench_cuda_${name} ${source} ${peer})
   target_link_libraries(bench_cuda_${name} PRIVATE slant::cuda)
   slant_configure_program(bench_cuda_${name})
-  add_dependencies(gpu_benchmarks bench_cuda_${name})
 endforeach()

@@ -17,13 +17,11 @@ if(NOT SLANT_CUDA)
   return()
 endif()
 
-add_custom_target(gpu_tests)
 foreach(source IN LISTS portable gpu_only)
   string(REGEX REPLACE ".*/(.*)_test.cu" "\\1_gpu" name ${source})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE slant_test_main slant::cuda)
   slant_configure_program(${name})
-  add_dependencies(gpu_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES RESOURCE_LOCK gpu
     SKIP_REGULAR_EXPRESSION "cannot open the GPU: (CUDA driver version is insufficient|no CUDA-capable device)")

@@ -1,0 +1,128 @@
+"""Builds, checks and times Slant's kernels on this machine's GPU. `./run gpu` configures the build and starts this.
+
+It fails if a check does. A speed below its floor shows in the table only, since the floors are set for an H100.
+"""
+
+import argparse
+import os
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from figures import Row, read_rows, table
+from steps import Steps
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+BUILD = ROOT / "build-kernels"
+STAGES = ["test", "bench", "sanitize"]
+# Tests that run side by side share the cores.
+FEW_THREADS = {"OMP_NUM_THREADS": "4", "OMP_WAIT_POLICY": "passive"}
+
+
+def test_name(source: Path) -> str:
+    return source.stem.removesuffix("_test")
+
+
+def test_program(source: Path) -> Path:
+    return BUILD / "tests/cuda" / f"{test_name(source)}_gpu"
+
+
+def bench_program(source: Path) -> Path:
+    return BUILD / "bench/cuda" / f"bench_cuda_{source.stem}"
+
+
+def torch_script(source: Path) -> Path:
+    return source.with_name(f"{source.stem}_torch.py")
+
+
+def describe_machine(steps: Steps) -> str:
+    gpu = steps.run("driver", ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"], 30).output
+    models = [
+        line.partition(": ")[2] for line in Path("/proc/cpuinfo").read_text().splitlines() if "model name" in line
+    ]
+    cores = len(os.sched_getaffinity(0))
+    return f"GPU and driver: {gpu.strip()}\nCPU: {cores} logical cores of {next(iter(models), 'an unknown model')}"
+
+
+def build(steps: Steps, programs: list[Path], jobs: int) -> None:
+    """Goes on past an error, so that the other programs can still be checked."""
+    targets = [program.name for program in programs]
+    steps.run("build", ["cmake", "--build", BUILD, "--parallel", str(jobs), "--target", *targets, "--", "-k0"])
+
+
+def sanitize(steps: Steps, source: Path, tool: str) -> None:
+    # Tests make the runtime refuse calls on purpose.
+    options = ["--tool", tool, "--error-exitcode", "1", "--report-api-errors", "no", "--print-limit", "5"]
+    if source.parent.name == "gpu_only":
+        options += ["--kernel-name", "kns=slant"]  # cuDNN's and cuBLAS's kernels are slow to check, and not ours.
+    command = ["compute-sanitizer", *options, str(test_program(source)), "~[large]"]
+    steps.run(f"{tool} {test_name(source)}", command, environment=FEW_THREADS)
+
+
+def measure(steps: Steps, source: Path) -> list[Row]:
+    """A benchmark whose peer is PyTorch is run by that peer's script."""
+    command: list[str | Path] = [bench_program(source)]
+    if torch_script(source).exists():
+        command = [sys.executable, torch_script(source), "run", "--program", *command]
+    outcome = steps.run(f"bench {source.stem}", command, 150)
+    if outcome.problem:
+        return []
+    try:
+        return read_rows(source.stem, outcome.output)
+    except ValueError as error:
+        steps.fail(f"rows of {source.stem}", str(error))
+        return []
+
+
+def run_stages(steps: Steps, tests: list[Path], benchmarks: list[Path], stages: list[str], jobs: int) -> list[Row]:
+    with ThreadPoolExecutor(jobs) as pool, steps.stopping_on_error():
+        # torch.compile takes about as long as our build, and keeps its results in a cache.
+        work = [
+            pool.submit(steps.run, f"compile {script.stem}", [sys.executable, script, "compile"])
+            for script in map(torch_script, benchmarks)
+            if script.exists() and '"compile"' in script.read_text()
+        ]
+        build(steps, [*map(test_program, tests), *map(bench_program, benchmarks)], jobs)
+        # One at a time, since a test may fill the GPU's memory.
+        for source in tests if "test" in stages else []:
+            steps.run(f"test {test_name(source)}", [test_program(source)], 90)
+        for future in work:
+            future.result()
+        rows = [row for source in benchmarks for row in measure(steps, source)]
+        checked = tests if "sanitize" in stages else []
+        work_left = [pool.submit(sanitize, steps, test, tool) for tool in ("racecheck", "memcheck") for test in checked]
+        for check in work_left:
+            check.result()
+    return rows
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="only the tests and benchmarks whose names start so")
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=STAGES)
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--minutes", type=float, default=30, help="the limit for everything")
+    arguments = parser.parse_args()
+    prefixes = tuple(arguments.names or [""])
+    tests = [path for path in sorted((ROOT / "tests/cuda").rglob("*_test.cu")) if path.name.startswith(prefixes)]
+    benchmarks = [path for path in sorted(HERE.glob("*.cu")) if path.name.startswith(prefixes)]
+    tests = [] if arguments.stages == ["bench"] else tests
+    benchmarks = benchmarks if "bench" in arguments.stages else []
+    if not tests and not benchmarks:
+        parser.error("no test or benchmark has such a name")
+
+    steps = Steps(BUILD / "logs", 60 * arguments.minutes)
+    machine = describe_machine(steps)
+    rows = run_stages(steps, tests, benchmarks, arguments.stages, arguments.jobs)
+    failed = [outcome.name for outcome in steps.outcomes if outcome.problem]
+    verdict = f"Failed: {', '.join(failed)}." if failed else f"All {len(steps.outcomes)} steps passed."
+    report = f"{machine}\n\n{table(rows)}\n\n{verdict} It took {time.monotonic() - steps.started:.0f} s.\n"
+    (steps.logs / "report.md").write_text(report)
+    print(f"\n{report}This report and each step's output are in {steps.logs}")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
