@@ -1,16 +1,14 @@
 # slant::cuda holds include/slant/cuda/, for .cu files.
 
+if(CMAKE_VERSION VERSION_LESS 3.25)
+  message(FATAL_ERROR "SLANT_CUDA needs CMake 3.25 or newer")
+endif()
 if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED ENV{CUDAARCHS})
   # 80 also embeds PTX, which the driver compiles for cards later than Hopper.
   set(CMAKE_CUDA_ARCHITECTURES "80;90a-real" CACHE STRING "The GPUs to compile for")
 endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
-# nvcc has C++20 from 12.0 on, but CMake knows it only from 3.25.2 on.
-if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
-endif()
 
 # cuDNN may be in the toolkit, in the system or in PyTorch's environment, where its library has only a versioned name.
 execute_process(COMMAND python3 -c "import nvidia.cudnn as package; print(package.__path__[0], end='')"
@@ -25,6 +23,12 @@ add_library(slant_cuda_headers INTERFACE)
 add_library(slant::cuda ALIAS slant_cuda_headers)
 target_include_directories(slant_cuda_headers SYSTEM INTERFACE
   ${SLANT_CUDNN_INCLUDE_DIR} ${SLANT_CUDNN_FRONTEND_INCLUDE_DIR})
+if(cuda_std_20 IN_LIST CMAKE_CUDA_COMPILE_FEATURES)
+  target_compile_features(slant_cuda_headers INTERFACE cuda_std_20)
+else()
+  # Debian 12's CMake does not know that nvcc has C++20.
+  target_compile_options(slant_cuda_headers INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+endif()
 target_compile_definitions(slant_cuda_headers INTERFACE CUDNN_FRONTEND_SKIP_JSON_LIB)
 target_link_libraries(slant_cuda_headers INTERFACE
   slant::slant CUDA::cudart_static CUDA::cublas CUDA::cublasLt ${SLANT_CUDNN_LIBRARY})

@@ -1,6 +1,6 @@
 # Flags for Slant's own programs. They never reach a project that uses the library.
 function(slant_configure_program target)
-  set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF CUDA_STANDARD 20)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF)
   set(host -Wall -Wextra -Wshadow)
   set(device -Xptxas=--warn-on-spills --threads=2)
   if(SLANT_WERROR)
