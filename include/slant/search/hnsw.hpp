@@ -115,6 +115,15 @@ class Hnsw {
     return table;
   }
 
+  /// What another device copies. It is no stable interface.
+  struct Parts {
+    const Space& space;
+    const detail::Graph& graph;
+    const detail::Items& items;
+    bool linked;  ///< False after an interrupted `add`.
+  };
+  [[nodiscard]] Parts parts() const { return {space_, graph_, items_, linked_ == space_.size()}; }
+
   void save(std::ostream& stream) const {
     require(linked_ == space_.size(), "an add was interrupted; finish it with another add before saving");
     BinaryWriter out(stream, format);

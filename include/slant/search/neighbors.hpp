@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "slant/core/random_access.hpp"
+
 namespace slant::search {
 
 using Id = std::uint64_t;
@@ -44,7 +46,7 @@ class NeighborTable {
   bool operator==(const NeighborTable&) const = default;
 
  private:
-  std::vector<Neighbor> neighbors_;
+  HugeVector<Neighbor> neighbors_;
   std::vector<std::size_t> counts_;
   std::size_t k_ = 0;
 };

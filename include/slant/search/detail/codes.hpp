@@ -15,6 +15,19 @@
 
 namespace slant::search::detail {
 
+inline constexpr std::size_t centre_sample = 127;
+
+/// The median of a sample: a few huge rows would drag a mean away from all the others.
+inline void fit_centre(MatrixView<const float> rows, std::span<float> centre) {
+  std::vector<float> sample(std::min(rows.rows(), centre_sample));
+  const auto middle = sample.begin() + std::ssize(sample) / 2;
+  for (std::size_t dim = 0; dim < rows.cols(); ++dim) {
+    for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = rows(i * rows.rows() / sample.size(), dim);
+    std::ranges::nth_element(sample, middle);
+    centre[dim] = *middle;
+  }
+}
+
 /// An 8-bit copy of every vector: its difference from a common centre, at a scale of its own. Each code states its
 /// error, which tells the walk when to use the vector instead.
 /// The codes are a function of the vectors alone, and so are not stored.
@@ -24,6 +37,14 @@ class Codes {
 
   [[nodiscard]] std::size_t stride() const { return stride_; }
   [[nodiscard]] const std::int8_t* operator[](Node node) const { return records_.data() + node * stride_; }
+
+  [[nodiscard]] std::span<const std::int8_t> records() const { return records_; }
+  /// Encodes as this does now.
+  [[nodiscard]] Codes without_records() const {
+    Codes copy(centre_.size(), centred_);
+    copy.centre_ = centre_;
+    return copy;
+  }
 
   void encode(std::span<const float> row, std::vector<float>& scratch, std::int8_t* record) const {
     scratch.resize(stride_ - simd::code_start);
@@ -36,7 +57,7 @@ class Codes {
   void update(const Cpu& cpu, MatrixView<const float> rows) {
     std::size_t done = records_.size() / stride_;
     if (centred_ && std::bit_floor(rows.rows()) != std::bit_floor(done)) {
-      fit_centre(rows.slice(0, std::bit_floor(rows.rows())));
+      fit_centre(rows.slice(0, std::bit_floor(rows.rows())), centre_);
       done = 0;
     }
     records_.resize(rows.rows() * stride_);
@@ -47,17 +68,6 @@ class Codes {
   }
 
  private:
-  /// The median of a sample: a few huge rows would drag a mean away from all the others.
-  void fit_centre(MatrixView<const float> rows) {
-    std::vector<float> sample(std::min<std::size_t>(rows.rows(), 127));
-    const auto middle = sample.begin() + std::ssize(sample) / 2;
-    for (std::size_t dim = 0; dim < rows.cols(); ++dim) {
-      for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = rows(i * rows.rows() / sample.size(), dim);
-      std::ranges::nth_element(sample, middle);
-      centre_[dim] = *middle;
-    }
-  }
-
   HugeVector<std::int8_t> records_;
   std::vector<float> centre_;
   std::size_t stride_;

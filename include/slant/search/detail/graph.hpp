@@ -80,6 +80,11 @@ class Graph {
     std::atomic_ref(*slots).store(static_cast<Node>(kept), std::memory_order_release);
   }
 
+  [[nodiscard]] std::span<const Node> base_lists() const { return base_; }
+  [[nodiscard]] std::span<const Node> upper_lists() const { return upper_; }
+  [[nodiscard]] std::span<const std::size_t> first_upper_lists() const { return first_upper_list_; }
+  [[nodiscard]] std::span<const float> crowded_beyond() const { return crowded_beyond_; }
+
   void save(BinaryWriter& out) const {
     out.value(entry_);
     out.array(levels_);

@@ -26,6 +26,10 @@ class Items {
   [[nodiscard]] Item first(Node node) const { return first_[node]; }
   [[nodiscard]] Item next(Item item) const { return next_[item]; }
 
+  [[nodiscard]] std::span<const Id> ids() const { return ids_; }
+  [[nodiscard]] std::span<const Item> firsts() const { return first_; }
+  [[nodiscard]] std::span<const Item> nexts() const { return next_; }
+
   void append(Id id, Node node, std::size_t node_count) {
     const auto item = static_cast<Item>(size());
     first_.resize(node_count, none);

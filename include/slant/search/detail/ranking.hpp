@@ -16,10 +16,10 @@ class Ranking {
       : space_(space), items_(items), probe_(probe), keep_(keep), nearest_(nearest) {}
 
   [[nodiscard]] bool wanted(Node node) const {
-    if constexpr (std::same_as<Keep, KeepAll>) return true;
-    for (auto item = items_.first(node); item != Items::none; item = items_.next(item))
-      if (keep_(items_.id(item))) return true;
-    return false;
+    if constexpr (!std::same_as<Keep, KeepAll>)
+      for (auto item = items_.first(node); item != Items::none; item = items_.next(item))
+        if (keep_(items_.id(item))) return true;
+    return std::same_as<Keep, KeepAll>;
   }
 
   /// Ranks what a walk found, skipping nodes that the error of their codes cannot bring among the k nearest.

@@ -36,6 +36,7 @@ class Space {
   [[nodiscard]] std::size_t dims() const { return dims_; }
   [[nodiscard]] std::size_t size() const { return values_.size() / dims_; }
   [[nodiscard]] std::span<const T> values() const { return values_; }
+  [[nodiscard]] const Codes& codes() const { return codes_; }
   [[nodiscard]] std::span<const T> row(Node node) const { return {values_.data() + node * dims_, dims_}; }
 
   void reserve(std::size_t nodes) {
