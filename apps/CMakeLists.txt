@@ -9,6 +9,8 @@ slant_configure_program(slant)
 # of inline functions would be the ones that the whole program calls.
 target_sources(slant PRIVATE command.cpp)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# The tests' stand-in for the CUDA module links this object too.
+set_source_files_properties(cpu_backend.cpp PROPERTIES COMPILE_OPTIONS "-fPIC;-fvisibility=hidden")
 
 file(GLOB_RECURSE page_files CONFIGURE_DEPENDS pages/*)
 set(embed_pages ${PROJECT_SOURCE_DIR}/cmake/embed_pages.cmake)

@@ -22,14 +22,16 @@ struct CommonOptions {
   std::size_t threads = 0;
   std::uint64_t seed = 0;
   std::string device = "auto";
+  std::string precision = "bf16";
   bool quiet = false;
 };
 
-void add_common_options(CLI::App& app, Command command, CommonOptions& common) {
+void add_common_options(CLI::App& app, Command command, CommonOptions& common, bool runs_networks) {
   app.option_defaults()->group("Common options");
   command.option("--threads", common.threads, "Threads to use; 0 means one a core");
   command.option("--seed", common.seed, "Seed of every random choice");
   command.option("--device", common.device, "Where to compute").choices({"auto", "cpu", "cuda"});
+  if (runs_networks) command.option("--precision", common.precision, "Of a ResNet on a GPU").choices({"bf16", "fp32"});
   command.flag("--quiet", common.quiet, "Show no progress; warnings and errors still appear");
   app.option_defaults()->group("Options");
 }
@@ -74,7 +76,7 @@ void run_action(const Command::Action& action, const CommonOptions& common) {
   context.warning = [&](std::string_view text) { console.warn(text); };
   if (!common.quiet) context.progress = [&](const Progress& progress) { console.show(progress); };
   if (!common.quiet) context.notice = [&](std::string_view text) { console.tell(text); };
-  DeviceChoice device(device_wish(common.device), context.cpu, context.warning);
+  DeviceChoice device(device_wish(common.device), common.precision == "fp32", context.cpu, context.warning);
   context.accelerator = &device;
   action(context);
 }
@@ -150,7 +152,7 @@ Command CommandLine::add(const std::string& name, const std::string& description
   CLI::App& parent = space == std::string::npos ? state_->root : find_group(state_->root, name.substr(0, space));
   CLI::App& app = *parent.add_subcommand(name.substr(space + 1), description);
   const Command command(app, state_->actions[&app], state_->settings);
-  add_common_options(app, command, state_->common);
+  add_common_options(app, command, state_->common, name.starts_with("images ") || name == "demo" || name == "report");
   return command;
 }
 

@@ -3,14 +3,13 @@
 #include <algorithm>
 
 #include "gpu_checks.hpp"
-#include "module_loader.hpp"
 
 namespace slant::app {
 
-DeviceChoice::DeviceChoice(Wish wish, Cpu cpu, run::WarningCallback warning)
-    : wish_(wish), cpu_(cpu), warning_(std::move(warning)) {
+DeviceChoice::DeviceChoice(Wish wish, bool full_precision, Cpu cpu, run::WarningCallback warning)
+    : wish_(wish), full_precision_(full_precision), cpu_(cpu), warning_(std::move(warning)) {
   try {
-    if (wish == Wish::cuda) open();
+    if (wish == Wish::cuda) gpu_ = open_first_gpu();
   } catch (const NoGpu& error) {
     throw InvalidArgument(message("--device cuda: ", error.what()));
   } catch (const DeviceError& error) {
@@ -18,24 +17,14 @@ DeviceChoice::DeviceChoice(Wish wish, Cpu cpu, run::WarningCallback warning)
   }
 }
 
-void DeviceChoice::open() {
-  const auto [module, gpus] = load_module();
-  require<DeviceError>(gpus.front().problem.empty(), gpus.front().name, " cannot be used: ", gpus.front().problem);
-  gpu_ = module->open_gpu();
-  gpu_name_ = gpus.front().name;
-}
-
-std::shared_ptr<void> DeviceChoice::checked_work(std::string_view work_name) {
+std::shared_ptr<void> DeviceChoice::prove(std::string_view work_name) {
   const std::vector<GpuCheck> checks = gpu_checks();
   const auto check = std::ranges::find(checks, work_name, &GpuCheck::work_name);
   require(check != checks.end(), "no check proves a GPU's ", work_name);
   try {
-    std::shared_ptr<void> work = gpu_->make(work_name);
-    require<DeviceError>(work != nullptr, "the CUDA module was built without it");
-    check->run(cpu_, work.get());
-    return work;
-  } catch (const Error& error) {  // Wrong numbers can also surface as bad data.
-    throw DeviceError(message(gpu_name_, " failed the check of ", work_name, ": ", error.what()));
+    return checked_work(*gpu_.gpu, *check, cpu_);
+  } catch (const Error& error) {
+    throw DeviceError(message(gpu_.name, " failed the check of ", work_name, ": ", error.what()));
   }
 }
 
@@ -43,9 +32,9 @@ void* DeviceChoice::find(std::string_view work_name, bool worthwhile) {
   const std::scoped_lock lock(mutex_);
   if (!demanded() && (wish_ == Wish::cpu || refused_ || !worthwhile)) return nullptr;
   try {
-    if (!gpu_) open();
+    if (!gpu_.gpu) gpu_ = open_first_gpu();
     auto found = work_.find(work_name);
-    if (found == work_.end()) found = work_.emplace(work_name, checked_work(work_name)).first;
+    if (found == work_.end()) found = work_.emplace(work_name, prove(work_name)).first;
     return found->second.get();
   } catch (const NoGpu&) {
     refused_ = true;
@@ -59,7 +48,7 @@ void* DeviceChoice::find(std::string_view work_name, bool worthwhile) {
 
 std::string DeviceChoice::gpu_name() const {
   const std::scoped_lock lock(mutex_);
-  return gpu_name_;
+  return gpu_.name;
 }
 
 void DeviceChoice::note(std::string_view stage, std::string_view device) {

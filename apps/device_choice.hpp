@@ -8,7 +8,7 @@
 
 #include "slant/run/accelerator.hpp"
 
-#include "module_interface.hpp"
+#include "module_loader.hpp"
 
 namespace slant::app {
 
@@ -18,10 +18,11 @@ class DeviceChoice final : public run::Accelerator {
   enum class Wish : std::uint8_t { automatic, cpu, cuda };
 
   /// `Wish::cuda` opens the GPU now, so that a run that cannot have it ends before it reads anything.
-  DeviceChoice(Wish wish, Cpu cpu, run::WarningCallback warning);
+  DeviceChoice(Wish wish, bool full_precision, Cpu cpu, run::WarningCallback warning);
 
   [[nodiscard]] void* find(std::string_view work_name, bool worthwhile) override;
   [[nodiscard]] bool demanded() const override { return wish_ == Wish::cuda; }
+  [[nodiscard]] bool full_precision() const override { return full_precision_; }
   [[nodiscard]] std::string gpu_name() const override;
 
   void note(std::string_view stage, std::string_view device) override;
@@ -29,15 +30,14 @@ class DeviceChoice final : public run::Accelerator {
   [[nodiscard]] std::vector<Use> uses_since(std::size_t time) const override;
 
  private:
-  void open();
-  [[nodiscard]] std::shared_ptr<void> checked_work(std::string_view work_name);
+  [[nodiscard]] std::shared_ptr<void> prove(std::string_view work_name);
 
   Wish wish_;
+  bool full_precision_;
   Cpu cpu_;
   run::WarningCallback warning_;
   mutable std::mutex mutex_;
-  std::string gpu_name_;
-  std::unique_ptr<OpenGpu> gpu_;
+  NamedGpu gpu_;
   std::map<std::string, std::shared_ptr<void>, std::less<>> work_;
   bool refused_ = false;
   std::vector<Use> uses_;

@@ -12,6 +12,8 @@
 #include "slant/core/cpu.hpp"
 #include "slant/core/error.hpp"
 
+#include "module_interface.hpp"
+
 namespace slant::app {
 
 struct GpuCheck {
@@ -37,6 +39,14 @@ inline void require_close(std::string_view what, std::span<const float> gpu, std
   const double error = std::sqrt(difference / length);
   require<DeviceError>(error <= tolerance, what, " differ from the CPU's by ", error, " of their size, and at most ",
                        tolerance, " is rounding");
+}
+
+/// The GPU's implementation of the check's kind of work, if it passes. Wrong numbers may surface as any `Error`.
+[[nodiscard]] inline std::shared_ptr<void> checked_work(OpenGpu& gpu, const GpuCheck& check, const Cpu& cpu) {
+  std::shared_ptr<void> work = gpu.make(check.work_name);
+  require<DeviceError>(work != nullptr, "the CUDA module was built without it");
+  check.run(cpu, work.get());
+  return work;
 }
 
 /// One for each kind of work.

@@ -7,7 +7,10 @@
 
 namespace slant::app {
 
-/// The device that the image commands compute on. Its kernels are compiled in one file.
+/// Its kernels are compiled in one file.
+std::unique_ptr<images::Backend> cpu_backend(const Cpu& cpu);
+
+/// What the image commands compute on: the CPU, and the context's GPU where that is demanded or faster.
 std::unique_ptr<images::Backend> image_backend(const run::Context& context);
 
 }  // namespace slant::app

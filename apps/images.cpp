@@ -75,7 +75,7 @@ void add_images_predict(CommandLine& line) {
     const auto pictures = settings.pictures.list(context);
     const run::Pooling pooling = settings.pool == "folder" ? run::Pooling::folder : run::Pooling::outlet;
     const auto backend = image_backend(context);
-    const run::LoadedImageModel model = run::load_image_model(*backend, settings.model);
+    const run::LoadedImageModel model = run::load_image_model(*backend, settings.model, pictures.size());
     if (settings.pool.empty())
       run::predict_images(context, model, pictures, std::cout);
     else

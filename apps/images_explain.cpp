@@ -34,15 +34,12 @@ void add_explain(CommandLine& line) {
   command.action([&settings](const run::Context& context) {
     settings.pictures.check();
     const auto backend = image_backend(context);
-    const run::LoadedImageModel model = run::load_image_model(*backend, settings.model);
-    const auto file =
-        std::filesystem::is_directory(settings.model) ? settings.model / run::image_model_name : settings.model;
+    auto pictures = settings.pictures.list(context);
+    const run::LoadedImageModel model = run::load_image_model(*backend, settings.model, pictures.size());
     run::Output output(context, settings.out, "images explain");
-    require(!std::filesystem::equivalent(settings.out, std::filesystem::absolute(file).parent_path()),
-            "writing into the model's own folder would replace its run's summary; choose another --out");
-    output.add_input("model", file);
+    output.add_input("model", model.file);
     if (!settings.pictures.manifest.empty()) output.add_input("manifest", settings.pictures.manifest);
-    run::explain_images(context, output, model, settings.pictures.list(context), settings.explanation);
+    run::explain_images(context, output, model, std::move(pictures), settings.explanation);
     output.finish();
     std::cout << "Explained " << output.counts()["pictures"] << " pictures, of which " << output.counts()["untinted"]
               << " are left untinted. See " << (settings.out / "explanations.csv").string() << '\n';

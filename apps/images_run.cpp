@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <functional>
 #include <iostream>
 #include <string>
 
@@ -85,6 +86,7 @@ void add_images_run(CommandLine& line) {
     if (!settings.votes.empty()) {
       output.add_input("votes", settings.votes);
       settings.study.tested_ids = run::voted_ids(settings.votes);
+      settings.study.check_pictures = std::bind_front(run::require_usable_vote, settings.votes);
     }
     const Interruptible interruptible(context, "stopped; the same command goes on from here");
     run::run_image_study(interruptible.context(), output, *image_backend(context), settings.study);

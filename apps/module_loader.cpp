@@ -39,4 +39,10 @@ LoadedModule load_module() {
   }
 }
 
+NamedGpu open_first_gpu() {
+  const auto [module, gpus] = load_module();
+  require<DeviceError>(gpus.front().problem.empty(), gpus.front().name, " cannot be used: ", gpus.front().problem);
+  return {gpus.front().name, module->open_gpu()};
+}
+
 }  // namespace slant::app

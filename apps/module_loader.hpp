@@ -19,4 +19,12 @@ struct LoadedModule {
 /// broken.
 [[nodiscard]] LoadedModule load_module();
 
+struct NamedGpu {
+  std::string name;
+  std::unique_ptr<OpenGpu> gpu;
+};
+
+/// Throws as `load_module` does.
+[[nodiscard]] NamedGpu open_first_gpu();
+
 }  // namespace slant::app

@@ -85,13 +85,16 @@ class ReportPictures {
 
   [[nodiscard]] std::map<std::size_t, images::Explanation> explain(const run::Context& context) const {
     const auto backend = image_backend(context);
-    const run::LoadedImageModel model = run::load_image_model(*backend, run_->folder());
+    const run::LoadedImageModel model = run::load_image_model(*backend, run_->folder(), explained_.size());
     images::Explainer explainer(*model.network);
     const std::vector<std::size_t> rows(explained_.begin(), explained_.end());
     std::map<std::size_t, images::Explanation> explanations;
     run::decode_blocks(context,
-                       {rows.size(), model.network->spec().picture_side, "drawing the report's overlays",
-                        [&](std::size_t i) { return run_->file(rows[i]); }, [](std::size_t, std::string_view) {}},
+                       {rows.size(),
+                        {model.network->spec().picture_side},
+                        "drawing the report's overlays",
+                        [&](std::size_t i) { return run_->file(rows[i]); },
+                        [](std::size_t, std::string_view) {}},
                        [&](const run::DecodedBlock& block) {
                          for (std::size_t i = 0; images::Explanation& it : explainer.explain(block.batch()))
                            explanations[rows[block.rows[i++]]] = std::move(it);

@@ -33,4 +33,12 @@ add_dependencies(command_tests slant)
 target_compile_definitions(command_tests PRIVATE SLANT_PROGRAM="$<TARGET_FILE:slant>")
 target_compile_options(command_tests PRIVATE -O0)
 
+# A CUDA module that computes on the CPU, and can be made to fail.
+add_library(slant_fake_gpu MODULE command/fake_gpu/module.cpp "$<FILTER:$<TARGET_OBJECTS:slant>,INCLUDE,/cpu_backend>")
+target_include_directories(slant_fake_gpu PRIVATE ${PROJECT_SOURCE_DIR}/apps)
+target_link_libraries(slant_fake_gpu PRIVATE slant::slant)
+slant_configure_program(slant_fake_gpu)
+add_dependencies(command_tests slant_fake_gpu)
+target_compile_definitions(command_tests PRIVATE SLANT_FAKE_MODULE="$<TARGET_FILE:slant_fake_gpu>")
+
 add_subdirectory(headers)

@@ -31,6 +31,15 @@ inline std::vector<std::string> image_study_arguments(const std::filesystem::pat
                              "2", "--batch", "16", "--sentences", "2"});
 }
 
+/// Returns when a study that runs in `out` has written this file, or after five minutes.
+inline void wait_for_checkpoint(const std::filesystem::path& out, const std::string& name) {
+  for (int wait = 0; wait < 30'000; ++wait, ::usleep(10'000)) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(out, ignored))
+      if (std::filesystem::exists(entry.path() / name, ignored)) return;
+  }
+}
+
 inline const std::filesystem::path& image_study() {
   static const TempFolder folder;
   [[maybe_unused]] static const Outcome made = run_slant_ok(image_study_arguments(folder.path()));

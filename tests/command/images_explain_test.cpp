@@ -167,6 +167,9 @@ TEST_CASE("images votes counts the pictures that were trained on, and names the 
   std::vector<std::string> arguments = image_study_arguments(dir / "run");
   arguments.insert(arguments.end(), {"--votes", dir.write("strangers.csv", "id,vote\nnobody,left\n")});
   CHECK_THAT(run_slant(arguments).err, ContainsSubstring("no voted id, such as 'nobody'"));
+  arguments.back() = dir.write("numbers.csv", "id,vote\nnobody,left\n" + test + ",1\n");
+  CHECK_THAT(run_slant(arguments).err, ContainsSubstring("no usable vote (record 3: the vote '1' is not"));
+  CHECK(!std::filesystem::exists(dir / "run/model.safetensors"));
 }
 
 }  // namespace

@@ -63,13 +63,7 @@ TEST_CASE("images run resumes after SIGTERM to the same results") {
   const TempFolder dir;
   const auto arguments = image_study_arguments(dir / "out");
   const Outcome stopped = run_slant(arguments, {}, [&](pid_t child) {
-    const auto stage_one_has_begun = [&] {
-      std::error_code ignored;
-      for (const auto& entry : std::filesystem::directory_iterator(dir / "out", ignored))
-        if (std::filesystem::exists(entry.path() / "resnet-tuned.npy", ignored)) return true;
-      return false;
-    };
-    for (int wait = 0; wait < 30'000 && !stage_one_has_begun(); ++wait) ::usleep(10'000);
+    wait_for_checkpoint(dir / "out", "resnet-tuned.npy");
     ::kill(child, SIGTERM);
   });
   REQUIRE(stopped.exit_code == 1);

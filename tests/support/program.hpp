@@ -30,10 +30,11 @@ struct Outcome {
   }
 };
 
-/// Runs `slant` with no shell and no standard input. `environment` holds NAME=VALUE entries to add or override.
-inline Outcome run_slant(std::vector<std::string> arguments, const std::vector<std::string>& environment = {},
-                         const std::function<void(pid_t)>& meanwhile = {}) {
-  arguments.insert(arguments.begin(), SLANT_PROGRAM);
+/// Runs a program with no shell and no standard input. `environment` holds NAME=VALUE entries to add or override.
+inline Outcome run_program(const std::string& program, std::vector<std::string> arguments,
+                           const std::vector<std::string>& environment = {},
+                           const std::function<void(pid_t)>& meanwhile = {}) {
+  arguments.insert(arguments.begin(), program);
   arguments.insert(arguments.begin(), environment.begin(), environment.end());
   arguments.insert(arguments.begin(), "env");
   std::vector<char*> pointers;
@@ -51,13 +52,18 @@ inline Outcome run_slant(std::vector<std::string> arguments, const std::vector<s
   pid_t child = 0;
   const int failure = posix_spawnp(&child, pointers.front(), &actions, nullptr, pointers.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) throw std::runtime_error("cannot start " SLANT_PROGRAM);
+  if (failure != 0) throw std::runtime_error("cannot start " + program);
 
   if (meanwhile) meanwhile(child);
   int status = 0;
   while (::waitpid(child, &status, 0) < 0)
-    if (errno != EINTR) throw std::runtime_error("cannot wait for " SLANT_PROGRAM);
+    if (errno != EINTR) throw std::runtime_error("cannot wait for " + program);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out), read_file(err)};
+}
+
+inline Outcome run_slant(std::vector<std::string> arguments, const std::vector<std::string>& environment = {},
+                         const std::function<void(pid_t)>& meanwhile = {}) {
+  return run_program(SLANT_PROGRAM, std::move(arguments), environment, meanwhile);
 }
 
 /// The same, but a failure throws, with all that the program printed.

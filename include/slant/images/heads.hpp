@@ -75,6 +75,8 @@ struct TrainedHead {
     raw(row, values);
     standardiser.apply(values);
   };
+  constexpr double passes = 20;  // A step takes about three, and early stopping about seven epochs.
+  backend.expect(spec, passes * static_cast<double>(task.training.size()));
   TrainedHead head{backend.network(spec, options.seed), {}};
   Weights weights = head.network->weights();
   std::ranges::fill(weights.at("fc.weight").values, 0.0F);

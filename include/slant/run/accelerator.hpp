@@ -31,6 +31,8 @@ class Accelerator {
   [[nodiscard]] virtual void* find(std::string_view work_name, bool worthwhile) = 0;
   /// Whether the user asked for the GPU, so that the CPU may not stand in for it.
   [[nodiscard]] virtual bool demanded() const = 0;
+  /// Whether networks compute in fp32 on a GPU, and not in bf16.
+  [[nodiscard]] virtual bool full_precision() const = 0;
   /// Empty until a GPU is open.
   [[nodiscard]] virtual std::string gpu_name() const = 0;
 

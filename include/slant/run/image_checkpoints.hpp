@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <fstream>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,17 +20,19 @@
 
 namespace slant::run {
 
-/// A folder inside the output, named for a digest of the inputs and options, with a file for each finished step.
+/// A folder inside the output, named for a digest of the inputs and options, with a file for each finished step. The
+/// name leaves out the device, so a run may go on elsewhere; `devices.json` remembers where the earlier steps ran.
 class Checkpoints {
  public:
   Checkpoints(const Context& context, const Output& output, std::uint64_t digest,
               std::chrono::duration<double> interval)
       : context_(&context),
+        output_(&output),
         folder_(output.folder() / message(prefix, std::hex, mix_bits(digest + format_version))),
         interval_(interval) {
     for (const auto& entry : std::filesystem::directory_iterator(output.folder())) {
       if (entry.path() == folder_)
-        context.tell("resuming the unfinished run in " + output.folder().string());
+        resume();
       else if (entry.path().filename().string().starts_with(prefix))
         context.warn(entry.path().string() + " holds an unfinished run with other inputs or options; it is left alone");
     }
@@ -56,11 +60,22 @@ class Checkpoints {
                         const images::Task& task, const images::TrainingOptions& options) {
     const std::string file_name = name + ".safetensors";
     const auto save = [&](const images::Checkpoint& state) {
+      note("training", network);
       write(file_name, [&](std::ostream& stream) { write_training(stream, state); });
     };
     return images::train(
         network, task, options, {title, context_->progress, save, interval_},
         std::filesystem::exists(path(file_name)) ? read_training(path(file_name)) : images::Checkpoint{});
+  }
+
+  /// Tells the summary where a step runs, and the user if that has changed since the run was stopped.
+  void note(const std::string& stage, const images::Network& network) {
+    note_device(*context_, stage, network.device());
+    for (const Json& earlier : earlier_devices_.value(stage, Json::array()))
+      if (earlier != network.device())
+        context_->warn(message(stage, " began on ", earlier.get<std::string>(), " and goes on with ", network.device(),
+                               ", so the results will differ somewhat from an unbroken run's"));
+    earlier_devices_.erase(stage);
   }
 
   [[nodiscard]] std::filesystem::path path(const std::string& name) const { return folder_ / name; }
@@ -77,9 +92,31 @@ class Checkpoints {
   static constexpr std::string_view prefix = "slant-checkpoint-";
   static constexpr std::uint64_t format_version = 1;
 
+  void resume() {
+    context_->tell("resuming the unfinished run in " + output_->folder().string());
+    try {
+      if (std::ifstream file(path("devices.json")); file)
+        earlier_devices_ = Json::parse(file);
+      else  // A Slant that kept no record had only the CPU.
+        for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+          if (entry.path().filename() == "features.npy") earlier_devices_["features"] = {"cpu"};
+          if (entry.path().string().ends_with("training.safetensors")) earlier_devices_["training"] = {"cpu"};
+        }
+      for (const auto& [stage, devices] : earlier_devices_.get<std::map<std::string, std::vector<std::string>>>())
+        for (const std::string& device : devices) note_device(*context_, stage, device);
+    } catch (const Json::exception&) {
+      throw DataError(path("devices.json").string() + " is damaged; delete its folder to start again");
+    }
+  }
+
   void write(const std::string& name, const io::StreamWriter& writer) const {
     io::create_folder(folder_);
-    io::write_file(path(name), writer);
+    io::write_file(path(name), [&](std::ostream& stream) {
+      writer(stream);
+      // Before the step's file appears, so that none is without its record.
+      io::write_file(path("devices.json"),
+                     [&](std::ostream& devices) { devices << io::json_text(output_->devices()); });
+    });
   }
 
   static void write_training(std::ostream& stream, const images::Checkpoint& state) {
@@ -108,6 +145,8 @@ class Checkpoints {
   }
 
   const Context* context_;
+  const Output* output_;
+  Json earlier_devices_ = Json::object();
   std::filesystem::path folder_;
   std::chrono::duration<double> interval_;
   std::deque<io::MappedFile> mapped_;

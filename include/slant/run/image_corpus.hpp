@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "slant/run/image_checkpoints.hpp"
+#include "slant/run/image_estimate.hpp"
 #include "slant/run/image_settings.hpp"
 
 namespace slant::run {
@@ -23,6 +24,7 @@ namespace slant::run {
                                                              const images::Source<std::uint8_t>& pictures,
                                                              std::size_t count) {
   return checkpoints.matrix(name, count, network.spec().features(), [&](std::ostream& stream) {
+    checkpoints.note("features", network);
     images::for_outputs(network, images::Outputs::features, {pictures}, images::all_rows(count), "extracting features",
                         context.progress, [&](const Matrix<float>& features, std::size_t /*first*/) {
                           io::write_npy_rows(stream, features.view());
@@ -39,7 +41,7 @@ class ImageCorpus {
         backbone_(context, output, settings.backbone),
         pictures_(output.folder(), settings.backbone.picture_side, list_.size()),
         thumbnails_(output.folder(), images::thumbnail_side, list_.size()),
-        checkpoints_(context, output, decode(context, output, settings),
+        checkpoints_(context, output, decode(context, output, backend, settings),
                      std::chrono::minutes(1) * settings.checkpoint_minutes) {
     classes_ = checked_classes(settings);
     tell_classless(context);
@@ -86,6 +88,7 @@ class ImageCorpus {
       require(std::ranges::count(settings.split.unseen_outlets, name) == 0, "the outlet '", name,
               "' is never trained on, so it cannot be left out");
     settings.split.seen_outlets = settings.left_out;
+    if (settings.check_pictures) settings.check_pictures(items(), classes);
     return classes;
   }
 
@@ -103,15 +106,30 @@ class ImageCorpus {
     }
   }
 
+  /// One choice serves the whole study, so that its models are compared on equal terms.
+  void choose_device(images::Backend& backend, const ImageStudySettings& settings) const {
+    const auto pictures = static_cast<double>(size());
+    // About half the pictures are trained on, for 3 epochs at the least, unless fewer are asked for.
+    const auto epochs = static_cast<double>(std::min<std::size_t>(settings.training.max_epochs, 3));
+    const double trainings = settings.baseline ? 2 : 1;
+    const double training = settings.quick ? 0 : trainings * (1 + epochs * step_to_inference / 2);
+    backend.expect(backbone_.spec(), pictures * (1 + training));
+    // Training asks again once it knows its pictures, but by then a large study has run for long.
+    if (!settings.quick && size() >= std::max<std::size_t>(5000, 10 * settings.training.batch))
+      require_memory(*backbone_.network(backend, classes_.names.size()), settings.training.batch);
+  }
+
   /// Returns a digest of all that the results depend on.
-  std::uint64_t decode(const Context& context, Output& output, const ImageStudySettings& settings) {
+  std::uint64_t decode(const Context& context, Output& output, images::Backend& backend,
+                       const ImageStudySettings& settings) {
+    choose_device(backend, settings);
     const auto timer = output.time("decoding");
     std::uint64_t digest = 0;
     const auto add = [&](const auto& values) { digest = hash_bytes(std::as_bytes(std::span(values)), digest); };
-    decode_list(context, output, list_, settings.backbone.picture_side, "decoding pictures",
-                [&](const DecodedBlock& block) {
-                  pictures_.append(context.cpu, block);
-                  thumbnails_.append(context.cpu, block);
+    decode_list(context, output, list_, {settings.backbone.picture_side, true, PictureCache::block_size},
+                "decoding pictures", [&](const DecodedBlock& block) {
+                  pictures_.append(block.rgb);
+                  thumbnails_.append(block.thumbnails);
                   for (std::size_t i = 0; i < block.rows.size(); ++i) add(block.picture(i));
                 });
     for (std::size_t row = 0; row < size(); ++row) {

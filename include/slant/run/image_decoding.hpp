@@ -3,10 +3,12 @@
 // Decodes pictures in parallel, a block at a time, and keeps them on disk for stages that need them again.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <future>
 #include <span>
 #include <string>
 #include <vector>
@@ -27,6 +29,7 @@ inline void require_picture_side(std::size_t side) {
 struct DecodedBlock {
   std::vector<std::size_t> rows{};
   std::vector<std::uint8_t> rgb{};
+  std::vector<std::uint8_t> thumbnails{};  ///< As `pixel_match` takes them, if they were asked for.
   std::size_t side = 0;
 
   [[nodiscard]] std::size_t picture_bytes() const { return 3 * side * side; }
@@ -36,55 +39,118 @@ struct DecodedBlock {
   [[nodiscard]] images::Batch batch() const { return {.size = rows.size(), .pictures = rgb}; }
 };
 
+/// What the receiver of blocks wants.
+struct BlockOptions {
+  std::size_t side = 0;
+  bool thumbnails = false;
+  /// For a receiver that leaves the cores idle, such as a GPU or a disk: blocks have this many pictures, and the next
+  /// ones are decoded while it works. 0 for one that computes on the CPU.
+  std::size_t ahead = 0;
+};
+
+[[nodiscard]] inline BlockOptions blocks_for(const images::Network& network, bool thumbnails = false) {
+  return {network.spec().picture_side, thumbnails, network.device() == "cpu" ? 0 : network.inference_batch()};
+}
+
 struct Decoding {
   std::size_t count = 0;
-  std::size_t side = 0;
+  BlockOptions blocks;
   std::string_view stage;
-  std::function<std::filesystem::path(std::size_t row)> file;
+  std::function<std::filesystem::path(std::size_t row)> file;  ///< Called concurrently, also with the receiver.
   std::function<void(std::size_t row, std::string_view reason)> on_failure;
 };
 
-/// Hands the pictures on in order. A block is never empty.
-inline void decode_blocks(const Context& context, const Decoding& job,
-                          const std::function<void(const DecodedBlock&)>& sink) {
-  require_picture_side(job.side);
-  const std::size_t block_size = std::clamp<std::size_t>(4 * context.cpu.threads(), 16, 128);
-  DecodedBlock block{.side = job.side};
-  const std::size_t bytes = block.picture_bytes();
-  for (std::size_t first = 0; first < job.count; first += block_size) {
-    report(context.progress, {job.stage, first, job.count});
-    std::vector<std::string> failures(std::min(block_size, job.count - first));
-    block.rgb.resize(failures.size() * bytes);
-    context.cpu.for_each(failures.size(), [&](std::size_t i, std::size_t /*worker*/) {
+namespace detail {
+
+/// Neighbouring rows, decoded together.
+struct DecodedChunk {
+  Matrix<std::uint8_t> pictures, thumbnails;
+  std::vector<std::string> failures{};  ///< For each row; empty if it was read.
+
+  void fill(const Cpu& cpu, const Decoding& job, std::size_t first) {
+    const std::size_t side = job.blocks.side;
+    failures.assign(std::min(pictures.rows(), job.count - first), {});
+    cpu.for_each(failures.size(), [&](std::size_t i, std::size_t /*worker*/) {
+      const std::span<std::uint8_t> rgb = pictures.row(i);
       try {
-        io::load_square(job.file(first + i), job.side, std::span(block.rgb).subspan(i * bytes, bytes));
+        io::load_square(job.file(first + i), side, rgb);
       } catch (const DataError& error) {
         failures[i] = error.what();
+        return;
       }
+      if (!job.blocks.thumbnails) return;
+      if (side == images::thumbnail_side)
+        std::ranges::copy(rgb, thumbnails.row(i).begin());
+      else
+        simd::resize({side, side, {rgb.begin(), rgb.end()}}, images::thumbnail_side, images::thumbnail_side,
+                     thumbnails.row(i));
     });
-    block.rows.clear();
-    for (std::size_t i = 0; i < failures.size(); ++i) {
-      if (!failures[i].empty()) {
-        job.on_failure(first + i, failures[i]);
+  }
+
+  void append_to(DecodedBlock& block, std::size_t i) const {
+    block.rgb.insert(block.rgb.end(), pictures.row(i).begin(), pictures.row(i).end());
+    block.thumbnails.insert(block.thumbnails.end(), thumbnails.row(i).begin(), thumbnails.row(i).end());
+  }
+};
+
+}  // namespace detail
+
+/// Hands the pictures on in order. A block is never empty, and all but the last have one size, which a GPU would pad
+/// them to anyway.
+inline void decode_blocks(const Context& context, const Decoding& job,
+                          const std::function<void(const DecodedBlock&)>& sink) {
+  require_picture_side(job.blocks.side);
+  DecodedBlock block{.side = job.blocks.side};
+  const std::size_t threads = context.cpu.threads(), bytes = block.picture_bytes();
+  const bool ahead = job.blocks.ahead > 0 && threads > 1;
+  const std::size_t block_size =
+      job.blocks.ahead > 0 ? job.blocks.ahead : std::clamp<std::size_t>(4 * threads, 16, 128);
+  // The threads wait for a chunk's slowest picture, so each needs many.
+  constexpr std::size_t chunk_bytes = std::size_t{128} << 20U;
+  const std::size_t chunk_size = std::min(job.count, ahead ? std::min(32 * threads, chunk_bytes / bytes) : block_size);
+  const auto make_chunk = [&](std::size_t size) {
+    return detail::DecodedChunk{Matrix<std::uint8_t>(size, bytes),
+                                Matrix<std::uint8_t>(size, job.blocks.thumbnails ? images::thumbnail_bytes : 0)};
+  };
+  std::array chunks{make_chunk(chunk_size), make_chunk(ahead ? chunk_size : 0)};
+  const auto start = [&](std::size_t first) {
+    return std::async(ahead ? std::launch::async : std::launch::deferred, [&, first] {
+      detail::DecodedChunk& chunk = chunks.at(ahead ? first / chunk_size % 2 : 0);
+      chunk.fill(context.cpu, job, first);
+      return &chunk;
+    });
+  };
+  std::future<detail::DecodedChunk*> next;
+  for (std::size_t first = 0; first < job.count; first += chunk_size) {
+    report(context.progress, {job.stage, first, job.count});
+    const detail::DecodedChunk& chunk = *(first == 0 ? start(0) : std::move(next)).get();
+    if (first + chunk_size < job.count) next = start(first + chunk_size);
+    for (std::size_t i = 0; i < chunk.failures.size(); ++i) {
+      if (!chunk.failures[i].empty()) {
+        job.on_failure(first + i, chunk.failures[i]);
         continue;
       }
-      if (block.rows.size() < i) std::ranges::copy(block.picture(i), &block.rgb[block.rows.size() * bytes]);
       block.rows.push_back(first + i);
+      chunk.append_to(block, i);
+      if (block.rows.size() < block_size) continue;
+      sink(block);
+      block.rows.clear();
+      block.rgb.clear();
+      block.thumbnails.clear();
     }
-    block.rgb.resize(block.rows.size() * bytes);
-    if (!block.rows.empty()) sink(block);
   }
+  if (!block.rows.empty()) sink(block);
   report(context.progress, {job.stage, job.count, job.count});
 }
 
 /// Decodes a list's pictures, and drops from it those that fail. Throws `DataError` if all do.
-inline void decode_list(const Context& context, Output& output, ImageList& list, std::size_t side,
+inline void decode_list(const Context& context, Output& output, ImageList& list, const BlockOptions& blocks,
                         std::string_view stage, const std::function<void(const DecodedBlock&)>& sink) {
   const auto skip = [&](std::size_t row, std::string_view reason) {
     output.skip(list.source().string(), list.record(row), message(list.file(row).string(), ": ", reason));
   };
   std::vector<std::size_t> readable;
-  decode_blocks(context, {list.size(), side, stage, [&](std::size_t row) { return list.file(row); }, skip},
+  decode_blocks(context, {list.size(), blocks, stage, [&](std::size_t row) { return list.file(row); }, skip},
                 [&](const DecodedBlock& block) {
                   readable.insert(readable.end(), block.rows.begin(), block.rows.end());
                   sink(block);
@@ -96,9 +162,38 @@ inline void decode_list(const Context& context, Output& output, ImageList& list,
   list.keep(readable);
 }
 
+/// Runs a network over blocks, and collects each one's outputs only once the next is under way, so a GPU stays busy.
+class BlockInference {
+ public:
+  using Sink = std::function<void(images::Rows rows, const Matrix<float>& outputs)>;
+
+  BlockInference(images::Network& network, images::Outputs outputs, Sink sink)
+      : network_(&network), outputs_(outputs), sink_(std::move(sink)) {}
+
+  void add(const DecodedBlock& block) {
+    Pending<Matrix<float>> next = network_->start_inference(block.batch(), outputs_);
+    finish();
+    running_ = std::move(next);
+    rows_ = block.rows;
+  }
+  void finish() {
+    if (running_) sink_(rows_, std::exchange(running_, {})());
+  }
+
+ private:
+  images::Network* network_;
+  images::Outputs outputs_;
+  Sink sink_;
+  Pending<Matrix<float>> running_;
+  std::vector<std::size_t> rows_;
+};
+
 /// Square pictures in a nameless file. They are read, not mapped, so they never count as the program's memory.
 class PictureCache {
  public:
+  /// For `BlockOptions::ahead`.
+  static constexpr std::size_t block_size = 16;
+
   /// Throws at once if the disk cannot hold `count` pictures.
   PictureCache(const std::filesystem::path& folder, std::size_t side, std::size_t count) : side_(side), file_(folder) {
     const std::size_t needed = count * 3 * side * side, free = std::filesystem::space(folder).available;
@@ -106,19 +201,7 @@ class PictureCache {
                          ", which has ", free >> 20U, " MB free");
   }
 
-  /// Shrinks the pictures if they have another size.
-  void append(const Cpu& cpu, const DecodedBlock& block) {
-    if (block.side == side_) {
-      file_.append(block.rgb);
-      return;
-    }
-    Matrix<std::uint8_t> resized(block.rows.size(), 3 * side_ * side_);
-    cpu.for_each(resized.rows(), [&](std::size_t i, std::size_t /*worker*/) {
-      const Picture picture{block.side, block.side, {block.picture(i).begin(), block.picture(i).end()}};
-      simd::resize(picture, side_, side_, resized.row(i));
-    });
-    file_.append(resized.values());
-  }
+  void append(std::span<const std::uint8_t> pictures) { file_.append(pictures); }
 
   /// May be called concurrently, once appending has ended.
   [[nodiscard]] images::Source<std::uint8_t> source() const {

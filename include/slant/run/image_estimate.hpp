@@ -1,6 +1,6 @@
 #pragma once
 
-// What training will cost, told before it starts.
+// What training will cost, and whether it fits, told before it starts.
 
 #include <algorithm>
 #include <chrono>
@@ -10,24 +10,97 @@
 
 #include "slant/core/memory_limit.hpp"
 #include "slant/images/training.hpp"
-#include "slant/run/image_model_file.hpp"
+#include "slant/run/context.hpp"
 
 namespace slant::run {
 
-/// The peak, in bytes. The factors were measured with ResNet-18 and ResNet-50.
-[[nodiscard]] inline double training_memory(const images::NetworkSpec& spec, std::size_t batch) {
-  const nn::ResNetOptions shape = spec.backbone.value_or(nn::resnet50);
+/// How many forward passes take as long as a training step.
+inline constexpr double step_to_inference = 3.3;
+
+/// The host's peak, in bytes. The factors were measured with ResNet-18 and ResNet-50.
+[[nodiscard]] inline double training_memory(const images::Network& network, std::size_t batch) {
+  const nn::ResNetOptions shape = network.spec().backbone.value_or(nn::resnet50);
   const double weights = shape.bottleneck ? 94e6 : 45e6;
-  return 9 * weights + 1.2 * sizeof(float) * static_cast<double>(batch * shape.training_values(spec.picture_side));
+  if (network.device() == "cpu")
+    return 9 * weights +
+           1.2 * sizeof(float) * static_cast<double>(batch * shape.training_values(network.spec().picture_side));
+  constexpr double gpu_libraries = 1e9;
+  return gpu_libraries + 7 * weights +
+         4 * static_cast<double>(std::max(batch, network.inference_batch()) * network.spec().picture_bytes());
 }
 
-/// Throws, naming a batch size that fits, if training would not fit in the machine's memory.
-inline void require_memory(const images::NetworkSpec& spec, std::size_t batch) {
+namespace detail {
+
+/// Runs a network on grey pictures, which spoils its weights.
+class Rehearsal {
+ public:
+  explicit Rehearsal(images::Network& network) : network_(&network) {}
+
+  /// These give the seconds for one picture, after `warm_ups` batches in which the network makes its plans.
+  double time_steps(std::size_t batch, int warm_ups, int rounds) {
+    const std::vector<std::uint32_t> labels(batch);
+    const auto step = [&](const images::Batch& grey) { return network_->start_step(grey, {labels}); };
+    time(batch, warm_ups, step);
+    return time(batch, rounds, step);
+  }
+  double time_inference(std::size_t batch, int warm_ups, int rounds) {
+    const auto infer = [&](const images::Batch& grey) {
+      return network_->start_inference(grey, images::Outputs::logits);
+    };
+    time(batch, warm_ups, infer);
+    return time(batch, rounds, infer);
+  }
+
+  /// Whether the GPU holds a step, and the validation that runs while the step's memory is kept.
+  [[nodiscard]] bool fits(std::size_t batch) {
+    network_->stop_training();
+    try {
+      network_->start_training({}, {});
+      time_steps(batch, 1, 1);
+      time_inference(network_->inference_batch(), 1, 1);
+      return true;
+    } catch (const DeviceMemoryError&) {
+      return false;
+    }
+  }
+
+ private:
+  template <class Pass>
+  double time(std::size_t batch, int rounds, const Pass& pass) {
+    const images::Examples grey{
+        .pictures = [](std::size_t, std::span<std::uint8_t> rgb) { std::ranges::fill(rgb, 128); },
+        .side_features = [](std::size_t, std::span<float> values) { std::ranges::fill(values, 0.0F); }};
+    const auto start = std::chrono::steady_clock::now();
+    decltype(pass({})) running;
+    for (int round = 0; round < rounds; ++round)
+      if (const auto last = std::exchange(running, pass(buffer_.fill(network_->spec(), grey, images::all_rows(batch)))))
+        last();
+    running();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / rounds /
+           static_cast<double>(batch);
+  }
+
+  images::Network* network_;
+  images::BatchBuffer buffer_;
+};
+
+}  // namespace detail
+
+/// Throws, naming a batch size that fits, if training a network like this spare one would not fit in the host's memory
+/// or the GPU's. A GPU is asked by trying.
+inline void require_memory(images::Network& spare, std::size_t batch) {
   const double available = memory_limit();
-  std::size_t fitting = batch;
-  while (fitting > 1 && training_memory(spec, fitting) > 0.85 * available) fitting /= 2;
+  std::size_t for_host = batch;
+  while (for_host > 1 && training_memory(spare, for_host) > 0.85 * available) for_host /= 2;
+  std::size_t fitting = for_host;
+  if (spare.device() != "cpu")
+    for (detail::Rehearsal rehearsal(spare); fitting > 0 && !rehearsal.fits(fitting);) fitting /= 2;
+  require<DeviceMemoryError>(fitting > 0, "the GPU has too little free memory to train at any batch size; ",
+                             "free it, or use a smaller --size or --device cpu");
+  require<DeviceMemoryError>(fitting == for_host, "the GPU has too little free memory to train with batches of ", batch,
+                             "; use --batch ", fitting, ", which fits");
   require<Error>(fitting == batch, std::fixed, std::setprecision(1), "training with batches of ", batch,
-                 " needs about ", training_memory(spec, batch) / 1e9, " GB of memory, and this machine has ",
+                 " needs about ", training_memory(spare, batch) / 1e9, " GB of memory, and this machine allows ",
                  available / 1e9, " GB; use --batch ", fitting, " or --quick");
 }
 
@@ -35,32 +108,28 @@ struct TrainingLoad {
   std::size_t trainings = 1, training_pictures = 0, validation_pictures = 0;
 };
 
-/// Times a few pictures, and scales that to the study.
-inline void tell_estimate(const Context& context, images::Backend& backend, const Backbone& backbone,
-                          const images::TrainingOptions& options, const TrainingLoad& load) {
-  if (!context.notice || load.trainings == 0) return;
-  constexpr std::size_t probe = 8;
-  constexpr double step_to_inference = 3.3;
-  const std::size_t side = backbone.spec().picture_side;
-  const std::vector<std::uint8_t> grey(probe * 3 * side * side, 128);
-  const auto network = backbone.network(backend);
-  std::chrono::duration<double> time{};
-  for (int round = 0; round < 2; ++round) {  // The first prepares the weights.
-    const auto start = std::chrono::steady_clock::now();
-    static_cast<void>(network->features({.size = probe, .pictures = grey}));
-    time = std::chrono::steady_clock::now() - start;
-  }
+/// Times a few batches on a spare network that has passed `require_memory`, and scales that to the study.
+inline void tell_estimate(const Context& context, images::Network& spare, const images::TrainingOptions& options,
+                          const TrainingLoad& load) {
+  if (!context.notice) return;
+  const std::size_t batch = std::min(options.batch, load.training_pictures);
+  const bool on_cpu = spare.device() == "cpu";
+  detail::Rehearsal rehearsal(spare);
+  // A CPU is as fast on a few pictures as on many, and a whole step there takes seconds.
+  const double inference =
+      on_cpu ? rehearsal.time_inference(8, 1, 1) : rehearsal.time_inference(spare.inference_batch(), 1, 4);
+  const double step = on_cpu ? step_to_inference * inference : rehearsal.time_steps(batch, 1, 8);
   const double epoch =
-      time.count() / probe *
-      (step_to_inference * static_cast<double>(load.training_pictures) + static_cast<double>(load.validation_pictures));
+      step * static_cast<double>(load.training_pictures) + inference * static_cast<double>(load.validation_pictures);
   const auto total = [&](std::size_t epochs) {
     return duration_text(epoch * static_cast<double>(load.trainings * std::min(epochs, options.max_epochs)));
   };
-  const double memory = training_memory(backbone.spec(), std::min(options.batch, load.training_pictures));
   context.tell(message("training ", load.trainings, load.trainings == 1 ? " network" : " networks", " on ",
-                       load.training_pictures, " pictures: about ", duration_text(epoch), " an epoch, ",
+                       load.training_pictures, " pictures", on_cpu ? "" : message(" (", spare.device(), ")"),
+                       ": about ", duration_text(epoch), " an epoch, ",
                        total(options.patience_for(load.training_pictures) + 1), " to ", total(options.max_epochs),
-                       " in all, and ", std::fixed, std::setprecision(1), memory / 1e9, " GB of memory"));
+                       " in all, and ", std::fixed, std::setprecision(1), training_memory(spare, batch) / 1e9,
+                       on_cpu ? " GB of memory" : " GB of the host's memory"));
 }
 
 }  // namespace slant::run

@@ -83,11 +83,14 @@ inline void explain_images(const Context& context, Output& output, const LoadedI
   io::AtomicFile file = output.open("explanations.csv");
   io::CsvWriter table(file.stream(),
                       {"image", "overlay", "label", "probability", "explained", "evidence", "peak_x", "peak_y"});
+  note_device(context, "explanations", model.network->device());
   images::Explainer explainer(*model.network);
   io::ScratchArray<float> maps(output.folder());
   std::size_t explained = 0, untinted = 0;
   const Decoding job{
-      pictures.size(), model.network->spec().picture_side, "explaining pictures",
+      pictures.size(),
+      {model.network->spec().picture_side},
+      "explaining pictures",
       [&](std::size_t row) { return pictures[row].file; },
       [&](std::size_t row, std::string_view reason) { output.skip(pictures[row].file.string(), row + 1, reason); }};
   decode_blocks(context, job, [&](const DecodedBlock& block) {

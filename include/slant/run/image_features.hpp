@@ -59,14 +59,23 @@ inline void extract_image_features(const Context& context, Output& output, image
                                    std::optional<images::DuplicateOptions> duplicates = {}) {
   if (duplicates) note_duplicate_options(output, *duplicates);
   ImageList list(context, output, input, Texts::ignored);
-  const auto network = Backbone(context, output, settings).network(backend);
+  const auto network = [&] {
+    const Backbone backbone(context, output, settings);
+    backend.expect(backbone.spec(), static_cast<double>(list.size()));
+    return backbone.network(backend);
+  }();
+  note_device(context, "features", network->device());
   io::ScratchArray<float> values(output.folder());
   PictureCache thumbnails(output.folder(), images::thumbnail_side, duplicates ? list.size() : 0);
   auto timer = output.time("features");
-  decode_list(context, output, list, settings.picture_side, "extracting features", [&](const DecodedBlock& block) {
-    values.append(network->features(block.batch()).values());
-    if (duplicates) thumbnails.append(context.cpu, block);
-  });
+  BlockInference inference(*network, images::Outputs::features,
+                           [&](images::Rows /*rows*/, const Matrix<float>& found) { values.append(found.values()); });
+  decode_list(context, output, list, blocks_for(*network, duplicates.has_value()), "extracting features",
+              [&](const DecodedBlock& block) {
+                inference.add(block);
+                thumbnails.append(block.thumbnails);
+              });
+  inference.finish();
   const MatrixView<const float> features(values.map(), network->spec().features());
   output.write("features.npy", [&](std::ostream& stream) { io::write_npy(stream, features); });
   write_image_rows(output, list);

@@ -112,10 +112,13 @@ inline void write_image_model(std::ostream& stream, const ImageModel& model) {
 struct LoadedImageModel {
   std::unique_ptr<images::Network> network;
   std::vector<std::string> classes;
+  std::filesystem::path file{};
 };
 
-/// Loads a model that needs only pictures, given its file or the folder of the run that wrote it.
-[[nodiscard]] inline LoadedImageModel load_image_model(images::Backend& backend, std::filesystem::path path) {
+/// Loads a model that needs only pictures, given its file or the folder of the run that wrote it. `passes` is for
+/// `Backend::expect`.
+[[nodiscard]] inline LoadedImageModel load_image_model(images::Backend& backend, std::filesystem::path path,
+                                                       std::size_t passes = 0) {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) path /= image_model_name;
   const io::Safetensors file(path);
   try {
@@ -125,15 +128,18 @@ struct LoadedImageModel {
                        about.at("format_version"), ", and this Slant reads version ", image_model_version);
     const images::Weights weights = read_weights(file);
     require<DataError>(!weights.contains("fusion.weight"), "it needs each picture's text");
-    LoadedImageModel model{nullptr, about.at("classes").get<std::vector<std::string>>()};
+    LoadedImageModel model{nullptr, about.at("classes").get<std::vector<std::string>>(), path};
     const images::NetworkSpec spec{.backbone = nn::resnet_options_of(weights),
                                    .picture_side = about.at("size").get<std::size_t>(),
                                    .outputs = model.classes.size()};
     require_picture_side(spec.picture_side);
     require<DataError>(spec.outputs >= 2, "it has fewer than two classes");
+    backend.expect(spec, static_cast<double>(passes));
     model.network = backend.network(spec, 0);
     model.network->load(weights);
     return model;
+  } catch (const DeviceError&) {
+    throw;
   } catch (const std::exception& error) {
     throw DataError(message(path.string(), " is not a usable picture model: ", error.what()));
   }

@@ -66,7 +66,7 @@ struct NamedPicture {
 namespace detail {
 
 /// A picture that cannot be read gets a warning. If none can, it throws `DataError`.
-inline void decode_named(const Context& context, const images::Network& network, std::span<const NamedPicture> pictures,
+inline void decode_named(const Context& context, const BlockOptions& blocks, std::span<const NamedPicture> pictures,
                          const std::function<void(const DecodedBlock&)>& sink) {
   std::size_t failures = 0;
   const auto warn = [&](std::size_t row, std::string_view reason) {
@@ -74,7 +74,7 @@ inline void decode_named(const Context& context, const images::Network& network,
     ++failures;
   };
   const auto file = [&](std::size_t row) { return pictures[row].file; };
-  decode_blocks(context, {pictures.size(), network.spec().picture_side, "labelling pictures", file, warn}, sink);
+  decode_blocks(context, {pictures.size(), blocks, "labelling pictures", file, warn}, sink);
   require<DataError>(failures < pictures.size(),
                      pictures.empty() ? "there is no picture to label" : "none of the pictures can be read");
 }
@@ -86,15 +86,18 @@ inline void predict_images(const Context& context, const LoadedImageModel& model
                            std::span<const NamedPicture> pictures, std::ostream& stream) {
   io::CsvWriter table(stream);
   bool started = false;
-  detail::decode_named(context, *model.network, pictures, [&](const DecodedBlock& block) {
-    const Matrix<double> probabilities = images::probabilities_of(model.network->logits(block.batch()));
-    if (!std::exchange(started, true)) table.row("image", "label", "probability");
-    for (std::size_t i = 0; i < block.rows.size(); ++i) {
-      const std::size_t label = images::likeliest(probabilities.row(i));
-      table.row(pictures[block.rows[i]].file.string(), model.classes[label],
-                static_cast<float>(probabilities(i, label)));
-    }
-  });
+  BlockInference inference(
+      *model.network, images::Outputs::logits, [&](images::Rows rows, const Matrix<float>& logits) {
+        const Matrix<double> probabilities = images::probabilities_of(logits);
+        if (!std::exchange(started, true)) table.row("image", "label", "probability");
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+          const std::size_t label = images::likeliest(probabilities.row(i));
+          table.row(pictures[rows[i]].file.string(), model.classes[label], static_cast<float>(probabilities(i, label)));
+        }
+      });
+  detail::decode_named(context, blocks_for(*model.network), pictures,
+                       [&](const DecodedBlock& block) { inference.add(block); });
+  inference.finish();
 }
 
 enum class Pooling : std::uint8_t { folder, outlet };
@@ -109,11 +112,14 @@ inline void pool_images(const Context& context, images::Backend& backend, const 
   io::ScratchArray<float> values(scratch);
   PictureCache thumbnails(scratch, images::thumbnail_side, pictures.size());
   std::vector<std::size_t> rows;
-  detail::decode_named(context, *model.network, pictures, [&](const DecodedBlock& block) {
-    values.append(model.network->features(block.batch()).values());
-    thumbnails.append(context.cpu, block);
+  BlockInference inference(*model.network, images::Outputs::features,
+                           [&](images::Rows /*rows*/, const Matrix<float>& found) { values.append(found.values()); });
+  detail::decode_named(context, blocks_for(*model.network, true), pictures, [&](const DecodedBlock& block) {
+    inference.add(block);
+    thumbnails.append(block.thumbnails);
     rows.insert(rows.end(), block.rows.begin(), block.rows.end());
   });
+  inference.finish();
   const MatrixView<const float> features(values.map(), model.network->spec().features());
   const auto head = backend.network({.given_features = features.cols(), .outputs = model.classes.size()}, 0);
   head->load(model.network->weights());

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,8 @@ struct ImageStudySettings {
   images::DuplicateOptions duplicates{};
   images::SplitOptions split{};
   std::vector<std::string> tested_ids{};  ///< Pictures that must not be trained on, such as those that people coded.
+  /// May refuse the study by throwing, as soon as its pictures and classes are known.
+  std::function<void(std::span<const images::Item>, const images::Classes&)> check_pictures{};
   embed::Doc2VecOptions doc2vec{};
   images::TrainingOptions training{};
   bool quick = false;    ///< Keep the backbone frozen.

@@ -20,9 +20,11 @@ inline void run_image_study(const Context& context, Output& output, images::Back
   ImageModels models(context, output, backend, corpus, settings);
   const TrainingLoad load{models.trainings(), corpus.split().rows(images::Part::train).size(),
                           corpus.split().rows(images::Part::validation).size()};
-  if (load.trainings > 0)
-    require_memory(corpus.backbone().spec(), std::min(settings.training.batch, load.training_pictures));
-  tell_estimate(context, backend, corpus.backbone(), settings.training, load);
+  if (load.trainings > 0) {
+    const auto spare = corpus.backbone().network(backend, corpus.classes().names.size(), settings.doc2vec.dimensions);
+    require_memory(*spare, std::min(settings.training.batch, load.training_pictures));
+    tell_estimate(context, *spare, settings.training, load);
+  }
   output.options()["patience"] = settings.training.patience_for(load.training_pictures);
   models.train();
 

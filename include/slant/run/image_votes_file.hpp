@@ -10,6 +10,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "slant/images/votes.hpp"
@@ -31,6 +32,14 @@ namespace detail {
   constexpr auto unclear =
       std::to_array<std::string_view>({"unclear", "unsure", "ambiguous", "neither", "neutral", "center"});
   return std::ranges::count(unclear, label) > 0 ? std::optional(images::no_class) : std::nullopt;
+}
+
+/// Why the record's choices cannot be used; empty if they can.
+[[nodiscard]] inline std::string vote_fault(const io::RecordReader& reader, const std::vector<std::string>& classes) {
+  for (const std::string_view field : {"vote", "vote_with_text"})
+    if (!vote_choice(reader.field(field), classes) && (field == "vote" || !reader.key(field).empty()))
+      return message("the ", field, " '", reader.field(field), "' is not 'unclear' or one of ", io::json_text(classes));
+  return {};
 }
 
 /// Tags parted by semicolons, commas or bars. A list as pandas writes one loses its marks.
@@ -61,6 +70,22 @@ namespace detail {
   return {ids.begin(), ids.end()};
 }
 
+/// Throws `DataError` if there are votes on these pictures, and `read_votes` would refuse them all.
+inline void require_usable_vote(const std::filesystem::path& path, std::span<const images::Item> items,
+                                const images::Classes& classes) {
+  std::unordered_set<std::string_view> ids;
+  for (const images::Item& item : items) ids.insert(item.id);
+  io::RecordReader reader(path, detail::vote_fields(), [](std::string_view, std::size_t, std::string_view) {});
+  std::string first_fault;
+  while (reader.next()) {
+    if (!ids.contains(reader.field("id"))) continue;
+    const std::string fault = detail::vote_fault(reader, classes.names);
+    if (fault.empty()) return;
+    if (first_fault.empty()) first_fault = message("record ", reader.number(), ": ", fault);
+  }
+  require<DataError>(first_fault.empty(), reader.file(), " has no usable vote (", first_fault, ")");
+}
+
 /// A vote on a removed duplicate goes to the picture kept for its group. Bad records go to `skipped.csv`; if none is
 /// left, it throws `DataError`.
 [[nodiscard]] inline std::vector<images::Vote> read_votes(Output& output, const ImageRunFolder& run,
@@ -68,10 +93,6 @@ namespace detail {
   output.add_input("votes", path);
   io::RecordReader reader(path, detail::vote_fields(), output.on_skip());
   const std::vector<std::string>& classes = run.classes().names;
-  const auto refuse = [&](std::string_view field) {
-    reader.skip(
-        message("the ", field, " '", reader.field(field), "' is not 'unclear' or one of ", io::json_text(classes)));
-  };
   std::vector<images::Vote> votes;
   std::set<std::pair<std::size_t, std::string>> cast;
   std::size_t on_duplicates = 0;
@@ -82,10 +103,8 @@ namespace detail {
     const std::string voter = text::case_folded(reader.key("voter"));
     if (!row) {
       reader.skip(message("the run has no picture '", reader.field("id"), "'"));
-    } else if (!choice) {
-      refuse("vote");
-    } else if (!with_text && !reader.key("vote_with_text").empty()) {
-      refuse("vote_with_text");
+    } else if (const std::string fault = detail::vote_fault(reader, classes); !choice || !fault.empty()) {
+      reader.skip(fault);
     } else if (!voter.empty() && !cast.emplace(run.kept(*row), voter).second) {
       reader.skip(message("'", reader.field("voter"), "' has already voted on this picture, or on a copy of it"));
     } else {

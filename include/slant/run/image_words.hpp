@@ -137,11 +137,12 @@ class WordStudy {
   /// Trains the run's backbone further, points `examples` at its features, and returns the layers above them.
   std::unique_ptr<images::Network> tune(const images::WordPresence& presence, images::Examples& examples,
                                         std::size_t text_features, std::optional<Checkpoints>& store) {
-    const LoadedImageModel saved = load_image_model(*backend_, run_->folder());
+    const auto training = static_cast<std::size_t>(step_to_inference * static_cast<double>(training_.size()));
+    const LoadedImageModel saved = load_image_model(*backend_, run_->folder(), items_.size() + training);
     images::NetworkSpec spec = saved.network->spec();
     spec.side_features = text_features;
     spec.outputs = presence.words();
-    require_memory(spec, std::min(settings_->tuning.batch, training_.size()));
+    require_memory(*backend_->network(spec, 0), std::min(settings_->tuning.batch, training_.size()));
     const auto network = backend_->network(spec, context_->seed);
     network->load_backbone(saved.network->weights());
     images::Weights weights = network->weights();
@@ -152,10 +153,13 @@ class WordStudy {
     const auto fail = [&](std::size_t row, std::string_view reason) {
       throw DataError(message(run_->file(row), ", which the run read: ", reason));
     };
-    decode_blocks(
-        *context_,
-        {items_.size(), spec.picture_side, "decoding pictures", [&](std::size_t row) { return run_->file(row); }, fail},
-        [&](const DecodedBlock& block) { pictures.append(context_->cpu, block); });
+    decode_blocks(*context_,
+                  {items_.size(),
+                   {spec.picture_side, false, PictureCache::block_size},
+                   "decoding pictures",
+                   [&](std::size_t row) { return run_->file(row); },
+                   fail},
+                  [&](const DecodedBlock& block) { pictures.append(block.rgb); });
     Checkpoints& checkpoints = store.emplace(*context_, *output_, digest(), std::chrono::minutes(5));
     checkpoints.train("training", "words, whole network", *network,
                       task(presence, {pictures.source(), {}, examples.side_features}), settings_->tuning);

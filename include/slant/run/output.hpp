@@ -143,6 +143,14 @@ class Output {
   /// Its keys go to the top level of the summary.
   [[nodiscard]] Json& figures() { return figures_; }
 
+  /// For each stage since this run began, the devices that `note_device` has heard of.
+  [[nodiscard]] Json devices() const {
+    Json stages = Json::object();
+    if (accelerator_ != nullptr)
+      for (const Accelerator::Use& use : accelerator_->uses_since(first_use_)) stages[use.stage].push_back(use.device);
+    return stages;
+  }
+
   [[nodiscard]] StageTimer time(std::string_view stage) {
     std::size_t index = 0;
     while (index < stages_.size() && stages_[index].name != stage) ++index;
@@ -182,7 +190,10 @@ class Output {
     summary["inputs"] = describe_inputs();
     summary["counts"] = counts_;
     summary.update(figures_);
-    describe_devices(summary);
+    if (const Json used = devices(); !used.empty()) {
+      summary["devices"] = used;
+      if (const std::string gpu = accelerator_->gpu_name(); !gpu.empty()) summary["gpu"] = gpu;
+    }
     for (const Stage& stage : stages_) summary["seconds"][stage.name] = seconds(stage.time);
     summary["seconds"]["total"] = seconds(Clock::now() - start_);
     io::write_file(path(summary_name), [&](std::ostream& stream) { stream << io::json_text(summary, 2) << '\n'; });
@@ -260,14 +271,6 @@ class Output {
     if (warning_)
       warning_(message("skipped ", skipped_, skipped_ == 1 ? " record" : " records", ", listed in ",
                        (folder_ / name).string(), " (first: ", first_skip_, ")"));
-  }
-
-  void describe_devices(Json& summary) const {
-    if (accelerator_ == nullptr) return;
-    for (const Accelerator::Use& use : accelerator_->uses_since(first_use_)) {
-      summary["devices"][use.stage].push_back(use.device);
-      if (use.device != "cpu" && !accelerator_->gpu_name().empty()) summary["gpu"] = accelerator_->gpu_name();
-    }
   }
 
   [[nodiscard]] Json describe_inputs() const {

@@ -1,0 +1,80 @@
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "slant/core/random.hpp"
+#include "slant/images/gpu_work.hpp"
+
+#include "gpu_checks.hpp"
+#include "image_backend.hpp"
+
+namespace slant::app {
+namespace {
+
+constexpr std::size_t examples = 8, side_features = 5, outputs = 3;
+
+/// Shares of a result's length that rounding explains.
+struct Tolerance {
+  double forward, gradients;
+};
+constexpr Tolerance in_bf16{0.05, 0.5}, in_fp32{0.005, 0.05};
+
+struct Results {
+  Matrix<float> features, logits;
+  std::array<float, 1> loss{};
+  nn::AdamState<float> optimiser{};  ///< After one step it holds the gradients, in the order that checkpoints rely on.
+  std::vector<float> step{};         ///< The change of the last layer's biases.
+};
+
+Results exercise(images::Network& network) {
+  const images::NetworkSpec& spec = network.spec();
+  Random random(1);
+  std::vector<std::uint8_t> pictures(examples * spec.picture_bytes());
+  // Noise alone would give every picture the same features, so each has its own brightness and slope.
+  for (std::size_t i = 0, size = pictures.size() / examples; i < pictures.size(); ++i)
+    pictures[i] = static_cast<std::uint8_t>(random.below(64) + i / size * (12 + i / 3 % spec.picture_side / 5));
+  std::vector<float> features(examples * spec.given_features), side(examples * side_features);
+  for (auto* values : {&features, &side})
+    for (float& value : *values) value = static_cast<float>(random.uniform(-1, 1));
+  constexpr std::array<std::uint8_t, examples> mirrored{0, 1, 1, 0, 1, 0, 0, 1};
+  constexpr std::array<std::uint32_t, examples> labels{0, 0, 0, 0, 0, 1, 1, 2};
+  constexpr std::array<double, outputs> class_weights{1, 0.5, 2};
+  const images::Batch batch{examples, pictures, mirrored, features, side};
+
+  Results results{network.features(batch), network.logits(batch)};
+  const std::vector<float> before = network.weights().at("fc.bias").values;
+  network.start_training({.learning_rate = 0.01}, {});
+  results.loss[0] = static_cast<float>(network.train_step(batch, {labels, class_weights}));
+  results.optimiser = network.optimiser_state();
+  results.step = network.weights().at("fc.bias").values;
+  for (std::size_t i = 0; i < outputs; ++i) results.step.at(i) -= before.at(i);
+  return results;
+}
+
+void compare(images::Backend& cpu, images::NetworkWork& gpu, const images::NetworkSpec& spec, Tolerance tolerance) {
+  const Results expected = exercise(*cpu.network(spec, 1)), found = exercise(*gpu.network(spec, 1));
+  require_close("the features", found.features.values(), expected.features.values(), tolerance.forward);
+  require_close("the outputs", found.logits.values(), expected.logits.values(), tolerance.forward);
+  require_close("the losses", found.loss, expected.loss, tolerance.forward);
+  require_close("the gradients", found.optimiser.means, expected.optimiser.means, tolerance.gradients);
+  require_close("Adam's steps", found.step, expected.step, tolerance.forward);
+}
+
+template <images::Precision precision>
+void compare_networks(const Cpu& /*cpu*/, images::NetworksIn<precision>& gpu) {
+  const auto cpu = cpu_backend(Cpu(1));  // The work is too small to share.
+  images::NetworkSpec spec{
+      .given_features = 40, .side_features = side_features, .fused_features = 32, .outputs = outputs};
+  compare(*cpu, gpu, spec, in_fp32);
+  spec.given_features = 0;
+  spec.backbone = {.blocks = {1, 1, 1, 1}, .bottleneck = true, .width = 16};
+  spec.picture_side = 64;
+  compare(*cpu, gpu, spec, precision == images::Precision::bf16 ? in_bf16 : in_fp32);
+}
+
+}  // namespace
+
+GpuCheck bf16_networks_check() { return check_of(compare_networks<images::Precision::bf16>); }
+GpuCheck fp32_networks_check() { return check_of(compare_networks<images::Precision::fp32>); }
+
+}  // namespace slant::app

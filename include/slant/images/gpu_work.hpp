@@ -1,0 +1,34 @@
+#pragma once
+
+// The two halves of a `Backend` as a GPU offers them. Each is chosen, and checked against the CPU, by itself.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "slant/images/backend.hpp"
+
+namespace slant::images {
+
+class NetworkWork {
+ public:
+  virtual ~NetworkWork() = default;
+  [[nodiscard]] virtual std::unique_ptr<Network> network(const NetworkSpec& spec, std::uint64_t seed) = 0;
+};
+
+template <Precision precision>
+class NetworksIn : public NetworkWork {
+ public:
+  static constexpr std::string_view work_name = precision == Precision::bf16 ? "networks in bf16" : "networks in fp32";
+};
+
+class NeighborWork {
+ public:
+  static constexpr std::string_view work_name = "neighbours";
+  virtual ~NeighborWork() = default;
+  [[nodiscard]] virtual search::NeighborTable neighbors(MatrixView<const float> rows, std::size_t k, std::uint64_t seed,
+                                                        const ProgressCallback& progress) = 0;
+};
+
+}  // namespace slant::images
