@@ -30,13 +30,6 @@ __global__ void past_global(unsigned* out) { out[global_thread() + 1] = 1; }
 __global__ void past_shared(unsigned* out) { out[global_thread()] = shared_memory<unsigned>()[threadIdx.x + 1]; }
 __global__ void misaligned(unsigned* out) { *reinterpret_cast<uint4*>(out + 1) = make_uint4(1, 2, 3, 4); }
 
-template <unsigned size>
-__global__ void past_fixed_shared(unsigned* out) {
-  __shared__ unsigned values[size];
-  values[threadIdx.x + 1] = 1;
-  out[global_thread()] = values[threadIdx.x];
-}
-
 __global__ void divergent_barrier(unsigned* out) {
   if (threadIdx.x < warp_size) {
     __syncthreads();
@@ -51,6 +44,15 @@ __global__ void absent_lane(unsigned* out) {
 }
 
 }  // namespace
+
+// Outside the namespace, as a header's kernels are.
+template <unsigned size>
+__global__ void past_fixed_shared(unsigned* out) {  // NOLINT(misc-use-internal-linkage)
+  __shared__ unsigned values[size];
+  unsigned* const row = values;
+  row[threadIdx.x + 1] = 1;
+  out[global_thread()] = row[threadIdx.x];
+}
 
 int main(int count, char** arguments) try {
   const std::map<std::string_view, void (*)(unsigned*)> kernels{
