@@ -16,6 +16,7 @@ struct Launch {
   dim3 blocks;
   dim3 threads;
   std::size_t shared_bytes = 0;  ///< For `shared_memory`.
+  bool early = false;  ///< From compute capability 9.0: start before the last kernel ends. The kernel must wait for it.
 };
 
 /// Queues a kernel. An empty grid does nothing.
@@ -33,6 +34,13 @@ void launch(cudaStream_t stream, void (*kernel)(Parameters...), const Launch& sh
   config.blockDim = shape.threads;
   config.dynamicSmemBytes = shape.shared_bytes;
   config.stream = stream;
+#ifdef __CUDACC__
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  config.attrs = &early;
+  config.numAttrs = shape.early ? 1 : 0;
+#endif
   check(cudaLaunchKernelEx(&config, kernel, std::forward<Arguments>(arguments)...), "launch a kernel");
 }
 

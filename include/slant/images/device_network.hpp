@@ -20,7 +20,7 @@
 namespace slant::images {
 
 template <nn::Device D>
-class DeviceNetwork final : public Network {
+class DeviceNetwork : public Network {
   using Tensor = nn::Tensor<D>;
   using Pass = nn::Pass<D>;
 
@@ -44,7 +44,7 @@ class DeviceNetwork final : public Network {
     const std::size_t capacity = fixed_batch_.value_or(batch.size);
     Inference& job = inferences_[outputs];
     if (job.inputs.capacity() != capacity || job.revision != parameters_.revision())
-      job = {{*device_, spec_, capacity, outputs}, parameters_.revision()};
+      job = Inference{StagedBatch<D>(*device_, spec_, capacity, outputs), parameters_.revision()};
     std::vector<Pending<std::vector<float>>> parts;
     for (std::size_t first = 0; first < batch.size; first += capacity) {
       const std::size_t count = job.inputs.assign(*device_, batch, first);
@@ -148,8 +148,10 @@ class DeviceNetwork final : public Network {
     const std::pair key(size, scored);
     if (const auto found = steps_.find(key); found != steps_.end()) return found->second;
     if (steps_.size() == most_kept) steps_.clear();
-    return steps_[key] = {.inputs = {*device_, spec_, size, Outputs::logits},
-                          .losses = {*device_, scored ? size * spec_.outputs : size}};
+    Step& step = steps_[key];
+    step.inputs = StagedBatch<D>(*device_, spec_, size, Outputs::logits);
+    step.losses = nn::Array<D>(*device_, scored ? size * spec_.outputs : size);
+    return step;
   }
 
   Tensor forward(Pass& pass, const StagedBatch<D>& inputs, Outputs outputs) {

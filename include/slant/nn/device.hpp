@@ -21,6 +21,7 @@ struct Convolution {
 
   /// The number of inputs to one output value.
   [[nodiscard]] std::size_t patch() const { return window.size * window.size * input.channels; }
+  [[nodiscard]] Shape filter() const { return {output.channels, window.size, window.size, input.channels}; }
   bool operator==(const Convolution&) const = default;
 };
 

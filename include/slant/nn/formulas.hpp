@@ -21,6 +21,7 @@ struct AdamStep {
   T weight_decay;
 
   /// Kingma and Ba's algorithm 1, in PyTorch's order of operations. `V` is `T` or a vector of them.
+  SLANT_ANY_CALLER
   template <class V>
   SLANT_HOST_DEVICE void apply(V& value, V gradient, V& mean, V& square) const {
     using std::sqrt;

@@ -28,7 +28,7 @@
 #define __shared__ static
 #endif
 
-enum cudaError_t : std::uint8_t {
+enum cudaError_t : std::uint16_t {
   cudaSuccess = 0,
   cudaErrorInvalidValue = 1,
   cudaErrorMemoryAllocation = 2,
@@ -36,6 +36,7 @@ enum cudaError_t : std::uint8_t {
   cudaErrorInsufficientDriver = 35,
   cudaErrorNoDevice = 100,
   cudaErrorInvalidDevice = 101,
+  cudaErrorNotReady = 600,
 };
 enum cudaMemcpyKind : std::uint8_t { cudaMemcpyHostToDevice = 1, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 enum cudaFuncAttribute : std::uint8_t {
@@ -47,6 +48,8 @@ inline constexpr unsigned cudaStreamNonBlocking = 1, cudaEventDefault = 0, cudaE
 
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
+
+#include "graphs.hpp"
 
 struct cudaDeviceProp {
   char name[256];
@@ -82,6 +85,10 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
+inline cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int /*priority*/) {
+  return cudaStreamCreateWithFlags(stream, flags);
+}
+inline cudaError_t cudaEventQuery(cudaEvent_t /*event*/) { return cudaSuccess; }
 inline cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
 inline cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return cudaSuccess; }
 inline cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) { return cudaSuccess; }
@@ -126,10 +133,12 @@ template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                Arguments&&... arguments) {
   return [&](Parameters... parameters) {
-    const auto call = [&] { kernel(parameters...); };
-    const auto body = [](const void* erased) { (*static_cast<decltype(&call)>(erased))(); };
-    return emulator::launch(reinterpret_cast<const void*>(kernel),
-                            {config->gridDim, config->blockDim, config->dynamicSmemBytes, body, &call});
+    return emulator::enqueue([=, shape = *config] {
+      const auto call = [&] { kernel(parameters...); };
+      const auto body = [](const void* erased) { (*static_cast<decltype(&call)>(erased))(); };
+      return emulator::launch(reinterpret_cast<const void*>(kernel),
+                              {shape.gridDim, shape.blockDim, shape.dynamicSmemBytes, body, &call});
+    });
   }(std::forward<Arguments>(arguments)...);
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming, modernize-avoid-c-arrays)

@@ -128,8 +128,10 @@ cudaError_t cudaFreeHost(void* memory) {
 cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t /*stream*/) {
   if (bytes == 0) return cudaSuccess;
   if (!on_device(memory, bytes)) return failure(cudaErrorInvalidValue);
-  std::memset(memory, value, bytes);
-  return cudaSuccess;
+  return emulator::enqueue([=] {
+    std::memset(memory, value, bytes);
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <cublasLt.h>
+
+#include "slant/cuda/nn/pack.cuh"
+#include "slant/cuda/nn/products.cuh"
+
+namespace slant::cuda {
+
+inline void check(cublasStatus_t status, const char* action) {
+  require<DeviceMemoryError>(status != CUBLAS_STATUS_ALLOC_FAILED, "the GPU is out of memory: cuBLAS cannot ", action);
+  require<DeviceError>(status == CUBLAS_STATUS_SUCCESS, "cuBLAS cannot ", action, ": ",
+                       cublasLtGetStatusString(status));
+}
+
+/// The ways in which cuBLAS can do a matrix product, best first by its heuristics. All sum in fp32, in a fixed order.
+/// cuBLAS is column-major, so it sees each matrix transposed and the operands swapped.
+template <Element T>
+class CublasPlan {
+ public:
+  CublasPlan(cublasLtHandle_t handle, const Product& product, std::size_t most_ways) : addend_(product.addend) {
+    const std::size_t pixels = product.shapes.input.pixels();
+    const std::size_t inputs = product.shapes.input.channels, outputs = product.shapes.output.channels;
+    cublasLtMatmulDesc_t operation = nullptr;
+    check(cublasLtMatmulDescCreate(&operation, CUBLAS_COMPUTE_32F, CUDA_R_32F), "describe a product");
+    operation_.reset(operation);
+    swapped_ = product.direction != Direction::weight_gradient;
+    a_ = layout(type, inputs, swapped_ ? outputs : pixels);
+    b_ = layout(type, product.direction == Direction::forward ? inputs : outputs, pixels);
+    result_ = layout(product.gives_floats() ? CUDA_R_32F : type,
+                     product.direction == Direction::forward ? outputs : inputs, swapped_ ? pixels : outputs);
+    if (product.direction == Direction::forward) set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
+    if (product.direction == Direction::weight_gradient) set(CUBLASLT_MATMUL_DESC_TRANSB, CUBLAS_OP_T);
+    const cublasLtEpilogue_t rectified = product.bias ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_RELU;
+    const cublasLtEpilogue_t plain = product.bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
+    set(CUBLASLT_MATMUL_DESC_EPILOGUE, product.relu ? rectified : plain);
+    find_ways(handle, most_ways);
+  }
+
+  [[nodiscard]] std::size_t ways() const { return ways_.size(); }
+  [[nodiscard]] bool prepare(std::size_t way) const { return ways_[way].state == CUBLAS_STATUS_SUCCESS; }
+  [[nodiscard]] std::size_t workspace(std::size_t way) const { return ways_[way].workspaceSize; }
+
+  void run(cublasLtHandle_t handle, cudaStream_t stream, std::size_t way, const Operands& operands, void* scratch) {
+    if (operands.bias != nullptr) set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, operands.bias);
+    const float alpha = 1, beta = addend_ ? 1 : 0;
+    check(cublasLtMatmul(handle, operation_.get(), &alpha, swapped_ ? operands.right : operands.left, a_.get(),
+                         swapped_ ? operands.left : operands.right, b_.get(), &beta,
+                         addend_ ? operands.addend : operands.result, result_.get(), operands.result, result_.get(),
+                         &ways_[way].algo, scratch, workspace(way), stream),
+          "multiply");
+  }
+
+ private:
+  using Layout = Owned<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
+  static constexpr cudaDataType type = std::same_as<T, float> ? CUDA_R_32F : CUDA_R_16BF;
+
+  static Layout layout(cudaDataType values, std::size_t rows, std::size_t cols) {
+    cublasLtMatrixLayout_t made = nullptr;
+    check(cublasLtMatrixLayoutCreate(&made, values, rows, cols, static_cast<std::int64_t>(rows)), "describe a matrix");
+    return Layout(made);
+  }
+  template <class Value>
+  void set(cublasLtMatmulDescAttributes_t attribute, Value value) {
+    check(cublasLtMatmulDescSetAttribute(operation_.get(), attribute, static_cast<const void*>(&value), sizeof(Value)),
+          "describe a product");
+  }
+
+  void find_ways(cublasLtHandle_t handle, std::size_t most) {
+    cublasLtMatmulPreference_t made = nullptr;
+    check(cublasLtMatmulPreferenceCreate(&made), "plan a product");
+    const Owned<cublasLtMatmulPreference_t, cublasLtMatmulPreferenceDestroy> preference(made);
+    const auto prefer = [&](cublasLtMatmulPreferenceAttributes_t attribute, auto value) {
+      check(cublasLtMatmulPreferenceSetAttribute(made, attribute, &value, sizeof(value)), "plan a product");
+    };
+    prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, std::uint64_t{32} << 20U);
+    prefer(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
+    for (const auto operand : {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES,
+                               CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES})
+      prefer(operand, std::uint32_t{16});
+    ways_.resize(most);
+    int found = 0;
+    const cublasStatus_t status =
+        cublasLtMatmulAlgoGetHeuristic(handle, operation_.get(), a_.get(), b_.get(), result_.get(), result_.get(), made,
+                                       static_cast<int>(most), ways_.data(), &found);
+    if (status != CUBLAS_STATUS_NOT_SUPPORTED) check(status, "plan a product");
+    ways_.resize(status == CUBLAS_STATUS_SUCCESS ? static_cast<std::size_t>(found) : 0);
+  }
+
+  bool addend_;
+  bool swapped_ = false;
+  Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> operation_;
+  Layout a_, b_, result_;
+  std::vector<cublasLtMatmulHeuristicResult_t> ways_;
+};
+
+}  // namespace slant::cuda
