@@ -14,6 +14,9 @@ namespace slant::search {
 
 using Id = std::uint64_t;
 
+/// The largest k of an exact search on a GPU.
+inline constexpr std::size_t max_gpu_neighbors = 4096;
+
 struct Neighbor {
   Id id = 0;
   float distance = 0;

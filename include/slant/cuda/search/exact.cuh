@@ -27,14 +27,13 @@ struct ExactOptions {
   Cpu cpu = Cpu();                ///< Checks the rows and fills the table.
   bool portable = false;          ///< Uses mma.sync even where wgmma is at hand.
   std::size_t scratch_bytes = 0;  ///< For queries and their shortlists; 0 means three quarters of the free memory.
-  unsigned group = 8;
 };
 
 /// Rows kept on a GPU for exact searches. Use it from one thread at a time.
 template <search::detail::BuiltIn M = search::Cosine>
 class ExactIndex {
  public:
-  static constexpr std::size_t max_k = 4096;
+  static constexpr std::size_t max_k = search::max_gpu_neighbors;
   static constexpr std::size_t max_dims = 65'536;
   static constexpr std::size_t max_rows = (std::size_t{1} << 31U) - 1;
 
@@ -74,7 +73,7 @@ class ExactIndex {
     return std::move(job.answers.table());
   }
 
-  /// The k nearest rows of each row, itself among them. It takes half the products that `search` would.
+  /// The k nearest rows of each kept row in turn, itself among them. It takes half the products that `search` would.
   [[nodiscard]] search::NeighborTable search_own_rows(std::size_t k, const ProgressCallback& progress = {}) {
     if (k == 0 || size() == 0) return {size(), 0};
     Job job{checked(k), {size(), checked(k)}, progress, size(), row_values()};
@@ -214,7 +213,7 @@ class ExactIndex {
     const auto launch_steps = static_cast<unsigned>(
         divide_up(std::size_t{1} << 23U, std::size_t{ranking.queries.tiles()} * (ranking.rows.slabs + 4)));
     const auto multiply = !options_.portable && knn::sm90::available() ? knn::sm90::run : knn::sm80::run;
-    knn::Sweep sweep{ranking.queries, ranking.rows, ranking.lists, bracket, 0, 0, plan.mirrored, options_.group};
+    knn::Sweep sweep{ranking.queries, ranking.rows, ranking.lists, bracket, 0, 0, plan.mirrored};
     launch(gpu_->stream(), knn::open_lists, {blocks_for(count, knn::list_threads), knn::list_threads}, sweep.queries,
            sweep.lists);
     while (sweep.first_step < all_steps) {

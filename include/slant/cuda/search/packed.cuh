@@ -82,7 +82,8 @@ class PackedRows {
  public:
   /// Takes the rows that `numbers` lists, in that order.
   void pack(const Gpu& gpu, Vectors rows, const float* centre, std::span<const std::uint32_t> numbers) {
-    const std::size_t padded = round_up(numbers.size(), tile_rows), slabs = divide_up(4 * rows.quads, slab_dims);
+    const std::size_t padded = round_up(numbers.size(), tile_rows),
+                      slabs = divide_up(std::size_t{4} * rows.quads, slab_dims);
     directions_.reserve(padded * slabs * slab_dims);
     marks_.reserve(padded);
     numbers_.reserve(numbers.size());

@@ -32,7 +32,9 @@ __device__ inline std::array<unsigned, 4> load_matrices(const __half* row) {
   return m;
 }
 
-__device__ inline void mma(float* sums, const std::array<unsigned, 4>& a, unsigned b_low, unsigned b_high) {
+__device__ inline void mma(Products<warp_rows / 8>& all, std::size_t eight, const std::array<unsigned, 4>& a,
+                           unsigned b_low, unsigned b_high) {
+  float* sums = &all[4 * eight];
   asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%0, %1, %2, %3};"
       : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
@@ -54,8 +56,8 @@ __device__ inline void multiply(const __half* queries, const __half* rows, WarpP
       const std::array<unsigned, 4> b = load(rows, j);
 #pragma unroll
       for (unsigned i = 0; i < a.size(); ++i) {
-        mma(&products[i][8 * j], a[i], b[0], b[2]);
-        mma(&products[i][8 * j + 4], a[i], b[1], b[3]);
+        mma(products[i], std::size_t{2} * j, a[i], b[0], b[2]);
+        mma(products[i], std::size_t{2} * j + 1, a[i], b[1], b[3]);
       }
     }
   }

@@ -64,12 +64,12 @@ struct Sweep {
   Bracket bracket;
   unsigned first_step, steps;
   bool mirrored;
-  unsigned group;
 
   [[nodiscard]] SLANT_HOST_DEVICE unsigned tiles() const { return queries.tiles() * steps; }
 
   /// Tiles that run together share a few tiles of queries and a few of rows, which stay in the L2 cache.
   [[nodiscard]] __device__ Tile tile(unsigned index) const {
+    constexpr unsigned group = 8;
     const unsigned first = index / (group * steps) * group, within = index % (group * steps);
     const unsigned height = std::min(group, queries.tiles() - first);
     const unsigned query = first + within % height, step = first_step + within / height;
@@ -81,7 +81,7 @@ struct Sweep {
 /// A thread's share of the products of 16 queries with `8 * Eights` rows, as mma and wgmma lay them out: value
 /// `4 * e + 2 * h + c` is query `8 * h + lane / 4` with row `8 * e + 2 * (lane % 4) + c`.
 template <unsigned Eights>
-using Products = std::array<float, 4 * Eights>;
+using Products = std::array<float, std::size_t{4} * Eights>;
 
 SLANT_HOST_DEVICE constexpr unsigned query_in_share(unsigned value) { return value / 2 % 2 * 8; }
 SLANT_HOST_DEVICE constexpr unsigned row_in_share(unsigned value) { return value / 4 * 8 + value % 2; }
@@ -93,33 +93,60 @@ struct alignas(8) Hit {
 
 /// Each thread queues its hits in shared memory, so that the lanes of a warp wait for their atomics together.
 inline constexpr unsigned hits_per_thread = 8;
+inline constexpr std::size_t queue_stride = warp_size;
 
-/// Enters the queued hits of a thread whose share starts at `share`.
+/// A hit as an entry of one list.
+struct Entry {
+  unsigned owner;
+  Key key;
+  bool wanted;
+};
+
+/// The entry that a hit makes in its query's list or, `reversed`, in its row's.
+__device__ inline Entry entry_of(const Sweep& sweep, Tile share, Hit hit, bool reversed) {
+  const unsigned query = share.first_query + query_in_share(hit.value), row = share.first_row + row_in_share(hit.value);
+  const unsigned owner = reversed ? row : query;
+  const bool wanted = share.both_ways ? hit.least <= __ldg(&sweep.queries.marks[owner].bound) : !reversed;
+  return {owner, make_key(hit.least, reversed ? query : row), wanted};
+}
+
+/// Enters the queued hits of a thread whose share starts at `share`, two at a time.
 __device__ inline void enter_hits(const Sweep& sweep, Tile share, const Hit* queue, unsigned count) {
-  constexpr unsigned together = 2, none = 0xFFFFFFFFU;
   const Shortlists& lists = sweep.lists;
 #pragma unroll 1
-  for (unsigned first = 0; first < count; first += together) {
-    std::array<unsigned, 2 * together> owners, slots;
-    std::array<Key, 2 * together> keys;
+  for (unsigned first = 0; first < count; first += 2) {
+    std::array<Entry, 4> entries;
+    std::array<unsigned, 4> slots;
 #pragma unroll
-    for (unsigned i = 0; i < 2 * together; ++i) {
-      const Hit hit = queue[std::min(first + i / 2, count - 1) * warp_size];
-      const unsigned query = share.first_query + query_in_share(hit.value);
-      const unsigned row = share.first_row + row_in_share(hit.value);
-      owners[i] = i % 2 == 0 ? query : row;
-      keys[i] = make_key(hit.least, i % 2 == 0 ? row : query);
-      const bool wanted = share.both_ways ? hit.least <= __ldg(&sweep.queries.marks[owners[i]].bound) : i % 2 == 0;
-      slots[i] = wanted && first + i / 2 < count ? 0 : none;
+    for (unsigned i = 0; i < entries.size(); ++i)
+      entries[i] = entry_of(sweep, share, queue[std::min(first + i / 2, count - 1) * queue_stride], i % 2 == 1);
+#pragma unroll
+    for (unsigned i = 0; i < entries.size(); ++i) {
+      const bool wanted = entries[i].wanted && first + i / 2 < count;
+      slots[i] = wanted ? atomicAdd(&lists.counts[entries[i].owner], 1U) : lists.capacity;
     }
 #pragma unroll
-    for (unsigned i = 0; i < 2 * together; ++i)
-      if (slots[i] != none) slots[i] = atomicAdd(&lists.counts[owners[i]], 1U);
-#pragma unroll
-    for (unsigned i = 0; i < 2 * together; ++i)
-      if (slots[i] < lists.capacity) lists[owners[i]][slots[i]] = keys[i];
+    for (unsigned i = 0; i < entries.size(); ++i)
+      if (slots[i] < lists.capacity) lists[entries[i].owner][slots[i]] = entries[i].key;
   }
 }
+
+/// A thread's four pairs among eight rows. A pair is a hit if its least distance is within its bound.
+struct Pairs {
+  std::array<float, 4> least, bounds;
+  float excess = infinity;  ///< Above 0 if there is no hit.
+
+  __device__ Pairs(const Bracket& bracket, const float* products, const std::array<Mark, 2>& queries, float4 row_marks,
+                   bool both_ways) {
+    const std::array<Mark, 2> rows{{{row_marks.x, row_marks.y}, {row_marks.z, row_marks.w}}};
+#pragma unroll
+    for (unsigned i = 0; i < 4; ++i) {
+      least[i] = bracket.least(products[i], queries[i / 2].length, rows[i % 2].length);
+      bounds[i] = fmaxf(queries[i / 2].bound, both_ways ? rows[i % 2].bound : -infinity);
+      excess = fminf(excess, least[i] - bounds[i]);
+    }
+  }
+};
 
 /// The marks of a thread's two queries among the 16 from `first_query` on.
 __device__ inline std::array<Mark, 2> query_marks(const Sweep& sweep, unsigned first_query) {
@@ -140,17 +167,9 @@ __device__ __forceinline__ void sift(const Sweep& sweep, Tile part, const Produc
     float4 upcoming = row_marks[lane() % 4];
 #pragma unroll
     for (unsigned eight = 0; eight < Eights; ++eight) {
-      const std::array<Mark, 2> rows{{{upcoming.x, upcoming.y}, {upcoming.z, upcoming.w}}};
+      const Pairs pairs(sweep.bracket, &products[std::size_t{4} * eight], queries, upcoming, part.both_ways);
       if (eight + 1 < Eights) upcoming = row_marks[4 * (eight + 1) + lane() % 4];
-      std::array<float, 4> least, bounds;
-      float excess = infinity;
-#pragma unroll
-      for (unsigned i = 0; i < 4; ++i) {
-        least[i] = sweep.bracket.least(products[4 * eight + i], queries[i / 2].length, rows[i % 2].length);
-        bounds[i] = fmaxf(queries[i / 2].bound, part.both_ways ? rows[i % 2].bound : -infinity);
-        excess = fminf(excess, least[i] - bounds[i]);
-      }
-      if (excess > 0 || eight < done) [[likely]]
+      if (pairs.excess > 0 || eight < done) [[likely]]
         continue;
       if (count + 4 > hits_per_thread) {
         skipped = std::min(skipped, eight);
@@ -158,7 +177,7 @@ __device__ __forceinline__ void sift(const Sweep& sweep, Tile part, const Produc
       }
 #pragma unroll
       for (unsigned i = 0; i < 4; ++i)
-        if (least[i] <= bounds[i]) queue[count++ * warp_size] = {least[i], 4 * eight + i};
+        if (pairs.least[i] <= pairs.bounds[i]) queue[count++ * queue_stride] = {pairs.least[i], 4 * eight + i};
     }
     enter_hits(sweep, share, queue, count);
     done = skipped;
