@@ -35,6 +35,12 @@ class Random {
   }
 
   SLANT_HOST_DEVICE constexpr std::uint64_t bits() { return mix_bits(state_ += increment); }
+  /// The stream as it will be after `draws` calls of `bits` or `uniform`.
+  [[nodiscard]] SLANT_HOST_DEVICE constexpr Random after(std::uint64_t draws) const {
+    Random result = *this;
+    result.state_ += draws * increment;
+    return result;
+  }
   /// Uniform in [0, 1).
   SLANT_HOST_DEVICE constexpr double uniform() { return static_cast<double>(bits() >> 11U) * 0x1p-53; }
   SLANT_HOST_DEVICE constexpr double uniform(double low, double high) { return low + (high - low) * uniform(); }

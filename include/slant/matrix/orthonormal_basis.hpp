@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
+#include <vector>
 
 #include "slant/core/error.hpp"
 #include "slant/core/matrix.hpp"
@@ -57,5 +58,17 @@ class OrthonormalBasis {
   std::size_t size_ = 0;
   Random random_;
 };
+
+/// Replaces all but the first `kept` columns with random ones, leaving them all orthonormal.
+template <class T>
+void complete_basis(MatrixView<T> columns, std::size_t kept, Random random) {
+  OrthonormalBasis basis(columns.rows(), columns.cols(), random);
+  std::vector<double> column(columns.rows());
+  for (std::size_t k = 0; k < columns.cols(); ++k) {
+    for (std::size_t i = 0; i < columns.rows(); ++i) column[i] = k < kept ? columns(i, k) : 0;
+    basis.add(column);
+    for (std::size_t i = 0; i < columns.rows(); ++i) columns(i, k) = static_cast<T>(basis.rows()(k, i));
+  }
+}
 
 }  // namespace slant::matrix

@@ -139,6 +139,11 @@ class SparseMatrix {
   [[nodiscard]] std::size_t cols() const { return pattern_.cols(); }
   [[nodiscard]] const SparsePattern& pattern() const { return pattern_; }
   [[nodiscard]] std::span<const T> values() const { return values_; }
+  [[nodiscard]] double squared_norm() const {
+    double sum = 0;
+    for (const double value : values_) sum += value * value;
+    return sum;
+  }
 
   [[nodiscard]] SparseMatrix transposed() const {
     SparseMatrix result;
