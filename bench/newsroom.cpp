@@ -60,13 +60,14 @@ void study(const quotes::NewsroomOptions& options, std::size_t replicates, io::C
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
-  require(arguments.size() == 4 && (arguments[0] == "small" || arguments[0] == "paper"),
-          "usage: bench_newsroom small|paper SLANT SEEDS REPLICATES");
+  require((arguments.size() == 4 || arguments.size() == 5) && (arguments[0] == "small" || arguments[0] == "paper"),
+          "usage: bench_newsroom small|paper SLANT SEEDS REPLICATES [FIRST_SEED]");
   auto options = arguments[0] == "small" ? quotes::NewsroomOptions::small() : quotes::NewsroomOptions{};
   options.slant = std::stod(arguments[1]);
   io::CsvWriter csv(std::cout,
                     {"seed", "clusters", "edges", "placed", "t", "supported", "r_slant", "r_best_dim", "coverage"});
-  for (options.seed = 0; options.seed < std::stoul(arguments[2]); ++options.seed)
+  const std::size_t first = arguments.size() == 5 ? std::stoul(arguments[4]) : 0;
+  for (options.seed = first; options.seed < first + std::stoul(arguments[2]); ++options.seed)
     study(options, std::stoul(arguments[3]), csv);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

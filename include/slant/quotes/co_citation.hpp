@@ -128,6 +128,35 @@ class CoCitation {
     return result;
   }
 
+  /// What matrix * positions would be on average, up to a factor and before the rows are normalised, if outlets at
+  /// `positions` preferred quotes of their own lean. To first order that makes a list of citers likelier by the sum
+  /// of their positions' pair products, so it is the covariance over the rewirings with that sum.
+  [[nodiscard]] std::vector<double> response_to(std::span<const double> positions) const {
+    std::vector<double> response(positions.size()), sums(rewirings_), pairs(rewirings_);
+    for (const Part& part : parts_) {
+      double centre = 0;
+      for (const Index i : part.outlets) centre += positions[i] / static_cast<double>(part.outlets.size());
+      const Index* next = part.outlets.data();
+      for (const Index cluster : part.clusters) {
+        const std::size_t size = citers_[cluster];
+        const MatrixView<const Index> lists(next + size, rewirings_, size);
+        next += (rewirings_ + 1) * size;
+        for (std::size_t list = 0; list < rewirings_; ++list) {
+          sums[list] = pairs[list] = 0;
+          for (const Index i : lists.row(list)) {
+            pairs[list] += sums[list] * (positions[i] - centre);
+            sums[list] += positions[i] - centre;
+          }
+        }
+        const double usual = std::accumulate(pairs.begin(), pairs.end(), 0.0) / static_cast<double>(rewirings_);
+        for (std::size_t list = 0; list < rewirings_; ++list)
+          for (const Index i : lists.row(list))
+            response[i] += (pairs[list] - usual) * (sums[list] - (positions[i] - centre)) / static_cast<double>(size);
+      }
+    }
+    return response;
+  }
+
  private:
   /// For each cluster with a pair of citers, its observed citers and then those of each rewiring.
   struct Part {

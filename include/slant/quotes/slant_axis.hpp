@@ -20,6 +20,7 @@
 #include "slant/quotes/co_citation.hpp"
 #include "slant/quotes/graph.hpp"
 #include "slant/quotes/position_intervals.hpp"
+#include "slant/quotes/slant_bias.hpp"
 #include "slant/quotes/strata.hpp"
 #include "slant/stats/moments.hpp"
 
@@ -123,6 +124,7 @@ inline Values mean_of_citers(const matrix::SparsePattern& cites, const Values& o
     result.axis.outlets = only({positions.begin(), positions.end()}, [&](std::size_t i) { return placed[i]; });
     result.axis.intervals = position_intervals(cpu, excess, fits[whole].pairs.vectors, detail::slant_scales, intervals,
                                                random.stream("bootstrap"), "Resampling the slant axis", progress)[0];
+    detail::allow_for_bias(excess, positions, fits[whole].norms, result.axis.intervals);
   }
   result.axis.quotes = detail::mean_of_citers(graph.cites, result.axis.outlets);
   return result;
