@@ -1,10 +1,11 @@
 // The soft-impute benchmark's matrices and its CPU side, which g++ compiles.
 
+#include "matrix_cpu.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "matrix.hpp"
 #include "slant/matrix/truncated_svd.hpp"
 #include "slant/quotes/hold_out.hpp"
 #include "slant/quotes/weighting.hpp"

@@ -1,9 +1,12 @@
-#include "slant/cuda/matrix.cuh"
-
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
 #include <vector>
+
+#include "slant/cuda/matrix.cuh"
 
 #include "matrix/dense_reference.hpp"
 #include "support/catch.hpp"
@@ -95,16 +98,19 @@ TEST_CASE("a row that spans several blocks is summed whole", "[matrix]") {
 }
 
 TEMPLATE_TEST_CASE("every width of kernel agrees with the CPU", "[matrix]", float, double) {
-#ifdef __CUDACC__
+#ifdef __SANITIZE_THREAD__
+  const std::size_t rank = GENERATE(17, 34);
+#else
   const std::size_t rank = GENERATE(1, 8, 16, 17, 33, 50, 65, 91, 129, 256);
+#endif
+#ifdef __CUDACC__
   const std::size_t rows = 9 * rank + 41, cols = 11 * rank + 50;
 #else
-  const std::size_t rank = std::is_same_v<TestType, float> ? GENERATE(17, 33) : GENERATE(33, 65, 129);
   const std::size_t rows = rank + 3, cols = rank + 10;
 #endif
   CAPTURE(rank);
   const Form form = rank % 2 == 0 ? Form::few_observed : Form::few_hidden;
-  require_same_steps<TestType>(cuda::Gpu(), uneven(rows, cols, 0.1, form), form,
+  require_same_steps<TestType>(cuda::Gpu(), uneven(rows, cols, 0.55, form), form,
                                {.max_rank = rank, .max_iterations = 1});
 }
 
@@ -155,7 +161,7 @@ TEST_CASE("with 90% hidden the GPU matches a dense reference, and a run cut shor
     if (random.uniform() < 0.9) value = NAN;
   const auto data = incomplete<double>(x, Form::few_observed);
   CHECK_FALSE(matrix::soft_impute(gpu, data, 3, {.max_iterations = 2}).converged);
-#ifdef __CUDACC__
+#ifdef __CUDACC__  // Too slow for the emulator.
   const auto fit = matrix::soft_impute(gpu, data, 3, {.max_rank = 20, .tolerance = 1e-13, .max_iterations = 5000});
   CHECK(fit.converged);
   CHECK(reference::relative_error(fit.factors, reference::soft_impute(x, 3, 1500).matrix) < 1e-4);
@@ -168,8 +174,22 @@ TEST_CASE("the GPU refuses a rank past its limit", "[matrix]") {
                     "on a GPU the highest rank is 256, not 257");
 }
 
-#ifdef __CUDACC__
-TEST_CASE("columns past 2^16 are sorted, and a large fit repeats bit for bit", "[matrix]") {
+#ifndef __CUDACC__
+TEST_CASE("a matrix too large for the GPU is refused, and the paper's shape takes under 50 MB", "[matrix]") {
+  const cuda::Gpu gpu;
+  const emulator::MemoryLimit limit(50'000'000);
+  const auto too_long = IncompleteMatrix<float>::few_observed({{275, 1'000'000, {}}, {}});
+  CHECK_THROWS_AS(matrix::soft_impute(gpu, too_long, 1), DeviceMemoryError);
+#ifndef __SANITIZE_THREAD__
+  std::vector<matrix::Cell> ones, hidden;
+  for (matrix::Index at = 0; at < 729'000; ++at) (at % 729 < 229 ? ones : hidden).push_back({at % 275, at * 20 / 275});
+  const auto paper = IncompleteMatrix<float>::few_hidden({{275, 53'504, ones}, std::vector<float>(ones.size(), 1)},
+                                                         {275, 53'504, hidden});
+  CHECK_NOTHROW(matrix::SoftImpute<float, cuda::Gpu>(gpu, paper));
+#endif
+}
+#else
+TEST_CASE("columns past 2^16 are sorted, and a large fit repeats bit for bit", "[matrix][large]") {
   const cuda::Gpu gpu;
   const Dense x = uneven(45, 70'001, 0.1, Form::few_hidden);
   require_same_steps<double>(gpu, x, Form::few_hidden, {.max_iterations = 3});

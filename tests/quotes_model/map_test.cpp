@@ -82,6 +82,36 @@ TEST_CASE("the map finds a planted slant, and labels set its sign and nothing el
   }
 }
 
+TEST_CASE("the slant intervals cover the planted positions, those of the largest outlets too") {
+  NewsroomOptions options = NewsroomOptions::small();
+  stats::BinaryCounts all, largest;
+  for (options.seed = 500; options.seed < 520; ++options.seed) {
+    const Newsroom room = plan_newsroom(options);
+    const QuoteGraph graph = room.graph();
+    const Axis axis = slant_axis(Cpu(1), graph, std::vector(graph.outlets.size(), true), {}, {}, Random(1)).axis;
+    const Values truth = planted_positions(room, graph);
+    const std::vector<std::size_t> citers = graph.cites.column_sizes();
+    double total = 0, sum = 0, squares = 0;
+    graph.cites.for_each([&](matrix::Cell cell, std::size_t /*at*/) {
+      const double weight = 1 / static_cast<double>(citers[cell.col]), position = truth[cell.row].value_or(NAN);
+      total += weight;
+      sum += weight * position;
+      squares += weight * position * position;
+    });
+    const double mean = sum / total;
+    const double unit =
+        std::copysign(std::sqrt(squares / total - mean * mean), paired_correlation(axis.outlets, truth).value_or(1));
+    for (std::size_t i = 0; i < truth.size(); ++i) {
+      const bool covers =
+          axis.intervals[i].value_or(stats::Interval{}).contains((truth[i].value_or(NAN) - mean) / unit);
+      all.add(true, covers);
+      if (graph.cites.row(i).size() * truth.size() > 2 * graph.cites.size()) largest.add(true, covers);
+    }
+  }
+  CHECK(all.recall() > 0.91);
+  CHECK(largest.recall() > 0.85);
+}
+
 TEST_CASE("years, sizes and neighbouring quotes are not taken for slant") {
   NewsroomOptions options = NewsroomOptions::small();
   options.slant = 0;

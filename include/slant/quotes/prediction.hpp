@@ -16,7 +16,7 @@
 #include "slant/core/cpu.hpp"
 #include "slant/core/progress.hpp"
 #include "slant/core/random.hpp"
-#include "slant/matrix/soft_impute.hpp"
+#include "slant/matrix/completion_work.hpp"
 #include "slant/matrix/truncated_svd.hpp"
 #include "slant/quotes/hold_out.hpp"
 #include "slant/quotes/weighting.hpp"
@@ -92,12 +92,14 @@ inline TunedMethod tune_baseline(const HoldOut& split, bool with_propensity) {
   return {stats::best_cutoff(scores_of(split.tuning, score), split.tuning.cited), scores_of(split.test, score)};
 }
 
-inline TunedMethod tune_completion(const Cpu& cpu, const HoldOut& split, const PredictionOptions& options,
-                                   std::uint64_t seed, const ProgressCallback& progress, Prediction& result) {
+inline TunedMethod tune_completion(const Cpu& cpu, const matrix::CompletionWork& device, const HoldOut& split,
+                                   const PredictionOptions& options, std::uint64_t seed,
+                                   const ProgressCallback& progress, Prediction& result) {
   matrix::SparseMatrix<float> known = weighted<float>(split.training);
   double lambda = matrix::truncated_svd(cpu, known, {.tolerance = 1e-3, .seed = seed}).factors.values.at(0);
-  matrix::SoftImpute<float> solver(cpu, matrix::IncompleteMatrix<float>::few_hidden(std::move(known), split.hidden),
-                                   {.max_rank = options.max_rank, .seed = seed});
+  const matrix::CompletionWork::Solve solve =
+      device.start(matrix::IncompleteMatrix<float>::few_hidden(std::move(known), split.hidden),
+                   {.max_rank = options.max_rank, .seed = seed});
   const auto scores = [](const HiddenCells& hidden, const matrix::Completion<float>& fit) {
     return scores_of(hidden, [&](matrix::Cell cell) {
       return fit.estimate(cell.row, cell.col).value_or(std::numeric_limits<float>::lowest());
@@ -108,7 +110,7 @@ inline TunedMethod tune_completion(const Cpu& cpu, const HoldOut& split, const P
        ++step) {
     report(progress, {"Completing the matrix", step, options.max_lambdas});
     lambda *= options.lambda_ratio;
-    const matrix::Completion<float> fit = solver.solve(lambda);
+    const matrix::Completion<float> fit = solve(lambda);
     const stats::Cutoff cutoff = stats::best_cutoff(scores(split.tuning, fit), split.tuning.cited);
     result.path.push_back({lambda, fit.factors.rank(), cutoff.counts.mcc(), fit.converged, fit.rank_capped});
     if (step > 0 && cutoff.counts.mcc() <= result.chosen.tuning_mcc) continue;
@@ -170,8 +172,9 @@ inline void score_methods(const std::array<TunedMethod, method_count>& methods, 
 }  // namespace detail
 
 /// Tunes lambda and each cutoff for MCC on the tuning cells, and scores on the test cells. Empty when there is no
-/// training edge, or a half lacks either cited or uncited cells.
-[[nodiscard]] inline std::optional<Prediction> evaluate_prediction(const Cpu& cpu, const HoldOut& split,
+/// training edge, or a half lacks either cited or uncited cells. `device` completes the matrix.
+[[nodiscard]] inline std::optional<Prediction> evaluate_prediction(const Cpu& cpu, const matrix::CompletionWork& device,
+                                                                   const HoldOut& split,
                                                                    const PredictionOptions& options, Random random,
                                                                    const ProgressCallback& progress = {}) {
   require(options.lambda_ratio > 0 && options.lambda_ratio < 1 && options.max_lambdas > 0,
@@ -182,9 +185,16 @@ inline void score_methods(const std::array<TunedMethod, method_count>& methods, 
   if (split.training.size() == 0 || !is_mixed(split.tuning) || !is_mixed(split.test)) return std::nullopt;
   Prediction result;
   const std::array methods{detail::tune_baseline(split, false), detail::tune_baseline(split, true),
-                           detail::tune_completion(cpu, split, options, random.bits(), progress, result)};
+                           detail::tune_completion(cpu, device, split, options, random.bits(), progress, result)};
   detail::score_methods(methods, split.test, options, random, result);
   return result;
+}
+
+/// The same, all on the CPU.
+[[nodiscard]] inline std::optional<Prediction> evaluate_prediction(const Cpu& cpu, const HoldOut& split,
+                                                                   const PredictionOptions& options, Random random,
+                                                                   const ProgressCallback& progress = {}) {
+  return evaluate_prediction(cpu, matrix::CompletionOn(cpu), split, options, random, progress);
 }
 
 }  // namespace slant::quotes

@@ -31,7 +31,8 @@ inline bool to_unit_spread(std::vector<double>& values, std::span<const double> 
 inline std::vector<double> without_bias(const CoCitation& excess, const std::vector<double>& positions,
                                         std::span<const double> norms) {
   std::vector<double> expected = excess.response_to(positions);
-  for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = norms[i] > 0 ? expected[i] / std::pow(norms[i], 2) : 0;
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    expected[i] = norms[i] > 0 ? expected[i] / std::pow(norms[i], 2) : 0;
   if (!to_unit_spread(expected, norms)) return positions;
   std::vector<double> corrected(positions.size());
   double total = 0, sum = 0;

@@ -3,6 +3,7 @@
 // `slant quotes model`: from a file of edges to the outlet map and its tables.
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -14,6 +15,7 @@
 #include "slant/io/outlets.hpp"
 #include "slant/io/records.hpp"
 #include "slant/quotes/model.hpp"
+#include "slant/run/accelerator.hpp"
 #include "slant/run/context.hpp"
 #include "slant/run/output.hpp"
 #include "slant/run/quotes_model_files.hpp"
@@ -85,6 +87,25 @@ inline std::vector<std::string> categories_of(const std::vector<io::Outlet>& out
   return categories;
 }
 
+/// Whether the CPU would spend over 1.5 s more on the lambda path than a GPU, which takes a second to open.
+inline bool repays_gpu(const Cpu& cpu, const quotes::HoldOut& split, std::size_t max_rank) {
+  const matrix::SparsePattern& edges = split.training;
+  const auto rank = static_cast<double>(std::max<std::size_t>(16, std::min({max_rank, edges.rows(), edges.cols()})));
+  const auto cells = static_cast<double>(edges.size() + split.hidden.size());
+  const double products = rank * (cells + rank * static_cast<double>(edges.rows() + edges.cols()) / 4);
+  constexpr double products_per_second = 4e7;  // Of a half step's, for the whole path on one thread.
+  return products > 1.5 * products_per_second * std::pow(static_cast<double>(cpu.threads()), 0.75);
+}
+
+inline std::optional<quotes::Prediction> predict(const Context& context, const quotes::HoldOut& split,
+                                                 const quotes::PredictionOptions& options, Random random) {
+  const auto on = [&](const matrix::CompletionWork& device) {
+    return quotes::evaluate_prediction(context.cpu, device, split, options, random, context.progress);
+  };
+  return on_best_device<matrix::CompletionWork>(context, "completion", repays_gpu(context.cpu, split, options.max_rank),
+                                                on, [&] { return on(matrix::CompletionOn(context.cpu)); });
+}
+
 }  // namespace detail
 
 /// Fits the model to a graph with at least one edge, and writes its tables and its part of the summary.
@@ -106,9 +127,9 @@ inline QuotesModel quotes_model(const Context& context, quotes::QuoteGraph graph
   }
   {
     const auto timer = output.time("prediction");
-    model.prediction = quotes::evaluate_prediction(
-        context.cpu, quotes::hold_out(model.graph.cites, options.hold_out, random.stream("hold-out")),
-        options.prediction, random.stream("prediction"), context.progress);
+    model.prediction =
+        detail::predict(context, quotes::hold_out(model.graph.cites, options.hold_out, random.stream("hold-out")),
+                        options.prediction, random.stream("prediction"));
   }
   {
     const auto timer = output.time("surprise");

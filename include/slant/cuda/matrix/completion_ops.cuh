@@ -127,9 +127,6 @@ class GpuOps {
   /// Short segments keep a large GPU busy on a small matrix, and long ones cost less. The choice ignores the GPU, so
   /// that the sums' order does too.
   static unsigned segment_bits(std::size_t cells) {
-#ifdef TUNE
-    if (tune_bits) return tune_bits;
-#endif
     return std::clamp(static_cast<unsigned>(std::bit_width(cells >> 18U)), 5U, 7U);
   }
 

@@ -125,7 +125,8 @@ struct Parts {
 /// Writes the sums of two lists of single values, and then the Gram matrix's entries. Two blocks take the lists, and
 /// each of the others a warp's width of the entries.
 template <class T>
-__global__ void __launch_bounds__(block_threads) sum_parts(Parts first_list, Parts second_list, Parts gram, double* out) {
+__global__ void __launch_bounds__(block_threads)
+    sum_parts(Parts first_list, Parts second_list, Parts gram, double* out) {
   double sum = 0;
   if (blockIdx.x < 2) {
     const Parts list = blockIdx.x == 0 ? first_list : second_list;

@@ -31,7 +31,9 @@ struct TimedCompletion {
 template <class T, class Device>
 TimedCompletion<T> time_completion(const Device& device, const CompletionCase<T>& problem) {
   using Clock = std::chrono::steady_clock;
-  const auto since = [](Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); };
+  const auto since = [](Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  };
   matrix::IncompleteMatrix<T> data = problem.data;
   TimedCompletion<T> result;
   const auto start = Clock::now();

@@ -1,0 +1,51 @@
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "slant/core/random.hpp"
+#include "slant/matrix/completion_work.hpp"
+
+#include "gpu_checks.hpp"
+
+namespace slant::app {
+namespace {
+
+constexpr matrix::Index rows = 171, cols = 603;
+
+/// Three groups of rows that each favour their own columns, with a tenth of the cells hidden.
+matrix::IncompleteMatrix<float> grouped_cells() {
+  Random random(1);
+  std::vector<matrix::Entry<float>> stored;
+  std::vector<matrix::Cell> hidden;
+  for (matrix::Index at = 0; at < rows * cols; ++at) {
+    const matrix::Cell cell{at / cols, at % cols};
+    if (random.uniform() < 0.1)
+      hidden.push_back(cell);
+    else if (random.uniform() < (cell.row % 3 == cell.col % 3 ? 0.3 : 0.05))
+      stored.push_back({cell, static_cast<float>(random.uniform(0.5, 1.5))});
+  }
+  return matrix::IncompleteMatrix<float>::few_hidden(matrix::SparseMatrix<float>::from_entries(rows, cols, stored),
+                                                     {rows, cols, hidden});
+}
+
+void compare(const Cpu& cpu, matrix::CompletionWork& gpu) {
+  const matrix::IncompleteMatrix<float> data = grouped_cells();
+  const auto complete = [&](const matrix::CompletionWork& device) {
+    return device.start(data, {.max_rank = 16, .tolerance = 0, .max_iterations = 4})(5);
+  };
+  const auto cells = [](const matrix::Completion<float>& fit) {
+    std::vector<float> values(std::size_t{rows} * cols);
+    for (std::size_t at = 0; at < values.size(); ++at) values[at] = fit.estimate(at / cols, at % cols).value_or(0);
+    return values;
+  };
+  const matrix::Completion<float> got = complete(gpu), wanted = complete(matrix::CompletionOn(cpu));
+  require_close("the completed cells", cells(got), cells(wanted), 1e-3);
+  require_close("the objectives", std::array{static_cast<float>(got.objective)},
+                std::array{static_cast<float>(wanted.objective)}, 1e-4);
+}
+
+}  // namespace
+
+GpuCheck completion_check() { return check_of(compare); }
+
+}  // namespace slant::app
