@@ -13,11 +13,8 @@
 #include "slant/core/random.hpp"
 #include "slant/cuda/align.cuh"
 
-#include "align_cpu.hpp"
-
 namespace {
 
-using align_bench::Rules;
 using slant::Random;
 using slant::align::Packed;
 using Words = std::vector<std::uint32_t>;
@@ -69,6 +66,13 @@ void compare(std::string_view name, std::size_t items, std::string_view unit, st
             << std::flush;
 }
 
+struct Rules {
+  slant::align::AlignOptions options{};
+  slant::align::MatchMismatch scorer{};
+  slant::align::ScoreTable table{};  ///< Used if it has symbols.
+  bool free_ends = false;
+};
+
 struct Batch {
   Packed<> sequences;
   std::vector<slant::align::Pair> pairs;
@@ -103,15 +107,19 @@ void time_pairs(slant::cuda::Gpu& gpu) {
   Random random(1);
   slant::cuda::PairAligner<> aligner(gpu);
   const auto time = [&](std::string_view name, const Batch& batch, const Rules& rules) {
-    const auto with = [&](const auto& scorer) {
+    const auto on_cpu = [&](const auto& scorer) {
+      return rules.free_ends ? substring_scores(slant::Cpu(), batch.sequences, batch.pairs, rules.options, scorer)
+                             : global_scores(slant::Cpu(), batch.sequences, batch.pairs, rules.options, scorer);
+    };
+    const auto on_gpu = [&](const auto& scorer) {
       return rules.free_ends ? aligner.substring_scores(batch.sequences, batch.pairs, rules.options, scorer)
                              : aligner.global_scores(batch.sequences, batch.pairs, rules.options, scorer);
     };
     const bool unit = rules.options.gap_open == 0;
     compare(
         name, batch.pairs.size(), "pairs/s", unit ? "Slant CPU, bit-parallel" : "Slant CPU",
-        [&] { return rules.table.symbols > 0 ? with(rules.table) : with(rules.scorer); },
-        [&] { return align_bench::cpu_scores(batch.sequences, batch.pairs, rules); });
+        [&] { return rules.table.symbols > 0 ? on_gpu(rules.table) : on_gpu(rules.scorer); },
+        [&] { return rules.table.symbols > 0 ? on_cpu(rules.table) : on_cpu(rules.scorer); });
   };
   const Rules affine{{.gap_open = 3}, {2, -2}};
   std::vector<int> table(400);
@@ -153,7 +161,7 @@ void time_searches(slant::cuda::Gpu& gpu) {
     }
     compare(
         name, count, "quotes/s", "Slant CPU, indexed", [&] { return copy.search(quotes, queries); },
-        [&] { return align_bench::cpu_search(index, quotes, queries); });
+        [&] { return index.search(slant::Cpu(), quotes, queries); });
   };
   time("Search, 200,000 quotes, each in 42,000 words", 200'000, week);
   time("Search, 5,000 quotes, each in 6,000,000 words", 5000, speeches);

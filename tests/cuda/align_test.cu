@@ -163,6 +163,17 @@ TEST_CASE("rounds of any size give the same scores", "[align]") {
   check_batch(aligner, random_batch(random, 7 * scale, 40, 3), {.gap_open = 1});
 }
 
+TEST_CASE("a batch of many megabytes arrives whole", "[align]") {
+  Gpu gpu;
+  Batch batch;
+  for (std::uint32_t i = 0; i < 5; ++i) {
+    batch.sequences.push_back(Symbols(600'000));
+    batch.add(counting(30, i), counting(30, 2 * i));
+  }
+  CHECK(PairAligner<>(gpu, {.copy_threads = 2}).global_scores(batch.sequences, batch.pairs) ==
+        Scores{0, -2, -4, -6, -8});
+}
+
 TEST_CASE("bad pairs, tables and gaps are refused", "[align]") {
   Gpu gpu;
   PairAligner<> aligner(gpu);

@@ -50,7 +50,7 @@ void validate_pairs(const Packed<Symbol>& sequences, std::span<const Pair> pairs
                     const S& scorer) {
   options.validate();
   std::uint32_t last = 0;
-  for (const Pair& pair : pairs) last = std::max(last, std::max(pair.first, pair.second));
+  for (const Pair& pair : pairs) last = std::max({last, pair.first, pair.second});
   require(pairs.empty() || last < sequences.size(), "a pair names sequence ", last, ", and there are only ",
           sequences.size());
   if constexpr (std::same_as<S, ScoreTable>) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "slant/align/pair_scores.hpp"
+#include "slant/cuda/align/packed_copy.cuh"
 #include "slant/cuda/align/planner.cuh"
 
 namespace slant::cuda {
@@ -41,7 +42,8 @@ struct PairJobs {
 template <std::unsigned_integral Symbol = std::uint32_t>
 class PairAligner {
  public:
-  explicit PairAligner(Gpu& gpu, const AlignTiling& tiling = {}) : gpu_(&gpu), planner_(gpu, tiling) {}
+  explicit PairAligner(Gpu& gpu, const AlignTiling& tiling = {})
+      : gpu_(&gpu), planner_(gpu, tiling), uploader_(Cpu(tiling.copy_threads)) {}
 
   template <GpuScorer S = align::MatchMismatch>
   [[nodiscard]] std::vector<std::int64_t> global_scores(const align::Packed<Symbol>& sequences,
@@ -65,7 +67,7 @@ class PairAligner {
     using alignment::AffineCells;
     align::detail::validate_pairs(sequences, pairs, options, scorer);
     if (pairs.empty()) return {};
-    const Batch batch{sequences_.upload(*gpu_, sequences), pairs, options.band.value_or(align::unlimited)};
+    const Batch batch{sequences_.upload(*gpu_, uploader_, sequences), pairs, options.band.value_or(align::unlimited)};
     if (align::detail::has_unit_costs(options, scorer, sequences.longest()))
       return run<alignment::UnitCells<Symbol>>(batch, {free_ends});
     // No path, through a last strip's padding either, may come near the score that stands for "impossible".
@@ -90,7 +92,7 @@ class PairAligner {
     std::vector<std::int64_t> scores;
     for (std::size_t done = 0; done < count; done += round) {
       const std::size_t size = std::min(round, count - done);
-      pairs_.upload(*gpu_, batch.pairs.subspan(done, size));
+      uploader_.upload(*gpu_, std::as_bytes(batch.pairs.subspan(done, size)), pairs_.data());
       constexpr int below_every_score = 0x80;  // In each byte.
       check(cudaMemsetAsync(scores_.data(), below_every_score, size * sizeof(long long), gpu_->stream()), "set memory");
       planner_.run<Cells>(alignment::PairJobs<Symbol>{batch.sequences, pairs_.data(), batch.band, scores_.data()}, size,
@@ -117,6 +119,7 @@ class PairAligner {
 
   Gpu* gpu_;
   alignment::Planner planner_;
+  alignment::Uploader uploader_;
   alignment::PackedCopy<Symbol> sequences_;
   Buffer<align::Pair> pairs_;
   Buffer<long long> scores_;

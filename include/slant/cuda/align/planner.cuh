@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "slant/align/packed.hpp"
 #include "slant/cuda/align/wavefront.cuh"
 #include "slant/cuda/buffer.cuh"
 
@@ -21,12 +20,10 @@ struct AlignTiling {
   std::size_t round_items = std::size_t{1} << 20U;    ///< The most pairs or queries in a round.
   std::size_t round_bytes = std::size_t{256} << 20U;  ///< A round's working memory, unless one item needs more.
   std::size_t busy_threads = 0;                       ///< How many threads fill the GPU. 0 asks it.
+  std::size_t copy_threads = 0;  ///< The host threads that copy a large batch. 0 is one for each core.
 };
 
 namespace alignment {
-
-/// Keeps every position and diagonal within an `int`.
-inline constexpr std::size_t max_length = 1'000'000'000;
 
 inline constexpr unsigned plan_threads = 256;
 inline constexpr unsigned length_bins = 64, bin_count = 6 * length_bins;
@@ -140,33 +137,6 @@ class Planner {
   Buffer<Count> totals_, lane_offsets_, scratch_offsets_;
   Buffer<std::uint32_t> lane_jobs_;
   Buffer<std::byte> scratch_;
-};
-
-/// A copy of a `Packed` on the GPU, which keeps its memory for the next.
-template <class Symbol>
-class PackedCopy {
- public:
-  struct View {
-    const Symbol* symbols;
-    const std::size_t* bounds;
-    [[nodiscard]] __device__ std::span<const Symbol> operator[](std::size_t i) const {
-      return {symbols + bounds[i], bounds[i + 1] - bounds[i]};
-    }
-  };
-
-  View upload(const Gpu& gpu, const align::Packed<Symbol>& sequences) {
-    require(sequences.longest() <= max_length, "a GPU aligns sequences of up to ", max_length, " symbols, and one has ",
-            sequences.longest());
-    symbols_.reserve(sequences.symbols().size());
-    symbols_.upload(gpu, sequences.symbols());
-    bounds_.reserve(sequences.bounds().size());
-    bounds_.upload(gpu, sequences.bounds());
-    return {symbols_.data(), bounds_.data()};
-  }
-
- private:
-  Buffer<Symbol> symbols_;
-  Buffer<std::size_t> bounds_;
 };
 
 }  // namespace alignment

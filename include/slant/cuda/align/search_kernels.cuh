@@ -10,6 +10,7 @@
 
 #include "slant/align/document_search.hpp"
 #include "slant/align/segment_filter.hpp"
+#include "slant/cuda/align/packed_copy.cuh"
 #include "slant/cuda/align/planner.cuh"
 
 namespace slant::cuda::alignment {

@@ -19,6 +19,7 @@ class SubstringIndex {
   SubstringIndex(Gpu& gpu, const align::SubstringIndex& index, const AlignTiling& tiling = {})
       : gpu_(&gpu),
         planner_(gpu, tiling),
+        uploader_(Cpu(tiling.copy_threads)),
         host_bounds_(index.bounds().begin(), index.bounds().end()),
         text_(gpu, index.text()),
         bounds_(gpu, index.bounds()),
@@ -31,13 +32,13 @@ class SubstringIndex {
 
   [[nodiscard]] align::DocumentHits search(const align::Packed<>& patterns,
                                            std::span<const align::DocumentQuery> queries) {
-    const auto uploaded = patterns_.upload(*gpu_, patterns);
+    const auto uploaded = patterns_.upload(*gpu_, uploader_, patterns);
     std::vector<align::DocumentHit> hits;
-    std::vector<align::DocumentHits::Range> ranges(queries.size());
+    std::vector<align::DocumentHits::Range> ranges;
     for (std::size_t done = 0; done < queries.size();) {
       const Round round = next_round(patterns, queries.subspan(done));
-      alignment::room_for(queries_, round.count);
-      queries_.upload(*gpu_, queries.subspan(done, round.count));
+      uploader_.upload(*gpu_, std::as_bytes(queries.subspan(done, round.count)),
+                       alignment::room_for(queries_, round.count));
       const alignment::Search search{text_.data(),
                                      bounds_.data(),
                                      {matrix_.data(), matrix_.size() / Matrix::row_count},
@@ -51,6 +52,7 @@ class SubstringIndex {
       const std::size_t stretches = filter(search, round);
       planner_.run<alignment::UnitCells<std::uint32_t>>(alignment::StretchJobs{search, stretches_.data()}, stretches,
                                                         {.free_ends = true});
+      ranges.resize(queries.size());  // While the GPU works.
       gather(search, hits, std::span(ranges).subspan(done, round.count));
       done += round.count;
     }
@@ -108,6 +110,7 @@ class SubstringIndex {
 
   Gpu* gpu_;
   alignment::Planner planner_;
+  alignment::Uploader uploader_;
   std::vector<std::size_t> host_bounds_;
   Buffer<std::uint32_t> text_;
   Buffer<std::size_t> bounds_;

@@ -36,7 +36,7 @@ struct Crew {
   const bool banded = height < shape.rows;
   // Lanes idle while a wavefront starts and ends, and outside the band.
   const int efficient = height / (banded ? 2 * width : 8);
-  const int wanted = std::max(std::max(efficient, spare), needed / most_strips);
+  const int wanted = std::max({efficient, spare, needed / most_strips});
   const int lanes = std::min(1 << floor_log2(2 * needed - 1), 1 << floor_log2(std::min(wanted, warp)));
   const int strips = (needed + lanes - 1) / lanes;
   const std::size_t steps = strips * static_cast<std::size_t>(std::min(shape.rows, height + lanes * width) + lanes);
@@ -48,21 +48,21 @@ struct Crew {
 }
 
 /// Makes this thread's earlier writes visible to any thread that then sees the value with `observe`.
-__device__ inline void publish(int* counter, int value) {
+__device__ inline void publish(int& counter, int value) {
 #ifdef __CUDACC__
-  asm volatile("st.release.gpu.s32 [%0], %1;" : : "l"(counter), "r"(value) : "memory");
+  asm volatile("st.release.gpu.s32 [%0], %1;" : : "l"(&counter), "r"(value) : "memory");
 #else
-  std::atomic_ref(*counter).store(value, std::memory_order_release);
+  std::atomic_ref(counter).store(value, std::memory_order_release);
 #endif
 }
 
-[[nodiscard]] __device__ inline int observe(int* counter) {
+[[nodiscard]] __device__ inline int observe(int& counter) {
 #ifdef __CUDACC__
   int value = 0;
-  asm volatile("ld.acquire.gpu.s32 %0, [%1];" : "=r"(value) : "l"(counter) : "memory");
+  asm volatile("ld.acquire.gpu.s32 %0, [%1];" : "=r"(value) : "l"(&counter) : "memory");
   return value;
 #else
-  return std::atomic_ref(*counter).load(std::memory_order_acquire);
+  return std::atomic_ref(counter).load(std::memory_order_acquire);
 #endif
 }
 
@@ -83,13 +83,13 @@ struct Seam {
   [[nodiscard]] __device__ Carry read(int row) {
     // The strip before was taken earlier, by a team that is running, so this wait ends.
     if (finished != nullptr)
-      while (seen < row && (seen = observe(finished)) < row) __nanosleep(100);
+      while (seen < row && (seen = observe(*finished)) < row) __nanosleep(100);
     return cells[row - first];
   }
   __device__ void write(int row, Carry carry) const {
     if (row < first) return;
     cells[row - first] = carry;
-    if (finished != nullptr && (row % warp_size == 0 || row == last)) publish(finished, row);
+    if (finished != nullptr && (row % warp_size == 0 || row == last)) publish(*finished, row);
   }
 };
 
@@ -110,8 +110,8 @@ struct Lane {
     const int position = static_cast<int>(lane()) & (crew.lanes - 1), span = crew.lanes * Cells::width;
     const bool busy = strip < crew.strips, writes = position == crew.lanes - 1 && strip + 1 < crew.strips;
     const int left = busy ? strip * span : 0;
-    Seam<Carry> in(shape, left, seam, crew.teams > 1 ? counters + strip : nullptr);
-    const Seam<Carry> out(shape, left + span, seam, crew.teams > 1 ? counters + strip + 1 : nullptr);
+    Seam<Carry> in(shape, left, seam, finished_rows(strip - 1));
+    const Seam<Carry> out(shape, left + span, seam, finished_rows(strip));
     const int first = std::max(1, left + 1 - shape.high), last = busy ? out.last : 0;
 
     Cells cells(rules, job, left + position * Cells::width);
@@ -122,11 +122,7 @@ struct Lane {
     const auto fetch = [&](int row) {
       if (row < first || row > last) return;
       next_symbol = job.a[row - 1];
-      if (position != 0) return;
-      if (row > in.last)
-        entering = {};
-      else
-        entering = strip == 0 ? cells.first_column(row) : in.read(row);
+      if (position == 0) entering = enter(cells, in, strip, row);
     };
     int row = first - position;
     fetch(row);
@@ -141,6 +137,16 @@ struct Lane {
       __syncwarp();
     }
     if (busy && last == shape.rows) report_best(cells, rules.free_ends, report);
+  }
+
+  [[nodiscard]] __device__ int* finished_rows(int strip) const {
+    return crew.teams > 1 ? counters + 1 + strip : nullptr;
+  }
+
+  /// The cell on the left of a strip.
+  [[nodiscard]] __device__ static Carry enter(const Cells& cells, Seam<Carry>& in, int strip, int row) {
+    if (row > in.last) return {};
+    return strip == 0 ? cells.first_column(row) : in.read(row);
   }
 
   template <class Report>
