@@ -1,6 +1,7 @@
 #include "slant/text/words.hpp"
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "slant/core/random.hpp"
@@ -16,6 +17,25 @@ TEST_CASE("Words lose case, punctuation and apostrophes") {
   CHECK(words("de\u00ADmoc\u00ADracy\u00A0now") == WordList{"democracy", "now"});
   CHECK(words(" ' … ").empty());
   CHECK(words(std::string(100, 'A') + " b") == WordList{std::string(100, 'a'), "b"});
+}
+
+TEST_CASE("Words are the same wherever a block of bytes ends") {
+  slant::Random random(5);
+  const WordList gaps{" ", ", ", "\n", "—", "” “", " '", "@[`{/:", std::string(1, '\0'), std::string(70, '.')};
+  for (int round = 0; round < 300; ++round) {
+    std::string text;
+    WordList expected(random.below(40));
+    for (std::string& word : expected) {
+      text += gaps[random.below(gaps.size())];
+      for (std::size_t size = 1 + random.below(random.below(8) == 0 ? 140 : 9); word.size() < size;) {
+        if (!word.empty() && random.below(30) == 0) text += random.below(2) == 0 ? "'" : "’";
+        const std::size_t letter = random.below(6);
+        text += std::string_view("aAzZ09")[letter];
+        word += std::string_view("aazz09")[letter];
+      }
+    }
+    REQUIRE(words(text) == expected);
+  }
 }
 
 TEST_CASE("Words of other scripts fold alike in either normal form") {

@@ -87,6 +87,7 @@ class UnitAligner {
     if (rows == 0) return free.end ? Hit{} : Hit{text.size(), text.size()};
     // The last entry stays empty, and stands for every larger symbol.
     equal_.resize(std::max(equal_.size(), std::size_t{std::ranges::max(pattern)} + 2));
+    if (free.end && pattern.size() <= strip) return within(sweep_one_strip(pattern, text, free.start), max_edits);
     steps_.assign(cols + 1, 0);
     Row row{0, free.start ? cols : 0, 0, 0};
     for (Index top = 0; top < rows; top += strip) {
@@ -97,9 +98,30 @@ class UnitAligner {
       advance(row, text, height);
       for (Index i = 0; i < height; ++i) equal_[pattern[top + i]] = 0;
     }
-    const Hit hit =
-        free.end ? lowest(row) : Hit{static_cast<std::size_t>(row.last_score + cols - row.last), text.size()};
+    return within(free.end ? lowest(row) : Hit{static_cast<std::size_t>(row.last_score + cols - row.last), text.size()},
+                  max_edits);
+  }
+
+  static std::optional<Hit> within(Hit hit, std::size_t max_edits) {
     return hit.edits <= max_edits ? std::optional(hit) : std::nullopt;
+  }
+
+  /// Most quotes fit one strip, which needs no row in memory.
+  template <class Range>
+  Hit sweep_one_strip(const Range& pattern, const Range& text, bool free_start) {
+    Bits* const equal = equal_.data();
+    const std::size_t absent = equal_.size() - 1, bottom = pattern.size() - 1;
+    for (std::size_t i = 0; i <= bottom; ++i) equal[pattern[i]] |= Bits{1} << i;
+    Deltas<Bits> vertical{~Bits{0}, 0};
+    Hit best{pattern.size(), 0};
+    for (std::size_t j = 0, score = best.edits; j < text.size() && best.edits > 0; ++j) {
+      const auto below =
+          advance_column(vertical, equal[std::min<std::size_t>(text[j], absent)], {free_start ? 0U : 1U, 0});
+      score += ((below.plus >> bottom) & 1U) - ((below.minus >> bottom) & 1U);
+      if (score < best.edits) best = {score, j + 1};
+    }
+    for (const Id symbol : pattern) equal[symbol] = 0;
+    return best;
   }
 
   /// What a path from the current row still has to do. `diagonal` is the column that leads straight to the corner.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,14 @@ namespace slant::ascii {
 
 [[nodiscard]] constexpr bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, to_lower, to_lower);
+}
+
+/// `find_first_of`, which in libstdc++ makes a call for each byte.
+template <char... wanted>
+[[nodiscard]] constexpr std::size_t find_any(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); ++at)
+    if (((text[at] == wanted) || ...)) return at;
+  return std::string_view::npos;
 }
 
 [[nodiscard]] constexpr std::string_view trim(std::string_view text) {

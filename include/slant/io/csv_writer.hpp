@@ -11,6 +11,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "slant/core/ascii.hpp"
+
 namespace slant::io {
 
 /// Whether `CsvWriter` puts an apostrophe before this text, because a spreadsheet might run it as a formula.
@@ -48,7 +50,7 @@ class CsvWriter {
   void cell(std::string_view text) {
     start_cell();
     // Semicolons and tabs separate cells in some spreadsheets.
-    const bool quoted = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
+    const bool quoted = ascii::find_any<',', ';', '\t', '"', '\r', '\n'>(text) != std::string_view::npos;
     if (quoted) row_ += '"';
     if (needs_formula_guard(text)) row_ += '\'';
     for (std::size_t mark = text.find('"'); mark != std::string_view::npos; mark = text.find('"')) {

@@ -64,10 +64,12 @@ namespace detail {
 /// `quotes` are the article's quoted stretches, in order of their starts.
 [[nodiscard]] inline Fingerprint fingerprint(const Article& article, std::span<const text::Span> quotes) {
   Fingerprint print{{}, {}, detail::credit_of(article)};
+  print.words.reserve(article.text.size() / 4);
+  print.quoted.reserve(article.text.size() / 5);
   auto quote = quotes.begin();
   text::for_each_word(article.text, [&](const text::Word& word) {
     while (quote != quotes.end() && quote->end <= word.span.begin) ++quote;
-    print.words.push_back(static_cast<std::uint8_t>(make_token(word.folded, 0).key >> 56U));
+    print.words.push_back(static_cast<std::uint8_t>(make_token(word, 0).key >> 56U));
     print.quoted.push_back(quote != quotes.end() && quote->begin <= word.span.begin);
   });
   print.words.shrink_to_fit();

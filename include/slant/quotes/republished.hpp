@@ -79,27 +79,33 @@ class CopyFinder {
   static constexpr double least_share = 0.15;
 
   void index(std::span<const std::size_t> group) {
-    samples_.clear();
+    samples_.assign(group.size(), {});
     holders_.clear();
-    for (const std::size_t article : group) {
-      const Fingerprint& print = prints_[article];
+    for (std::size_t member = 0; member < group.size(); ++member) {
+      const Fingerprint& print = prints_[group[member]];
       const bool keep_all = print.words.size() < 64;
-      auto sample = word_runs(print, [&](std::uint32_t hash, std::size_t) { return hash >> 29U == 0 || keep_all; });
-      for (const std::uint32_t run : sample) holders_.push_back((std::uint64_t{run} << 32U) | samples_.size());
-      samples_.push_back(std::move(sample));
+      const auto sample =
+          word_runs(print, [&](std::uint32_t hash, std::size_t) { return hash >> 29U == 0 || keep_all; });
+      for (const std::uint32_t run : sample) holders_.push_back((std::uint64_t{run} << 32U) | member);
+      samples_[member].reserve(sample.size());
     }
-    std::ranges::sort(holders_);
+    sort_by_high_bits(holders_);
+    for (std::size_t i = 0, first = 0; i < holders_.size(); ++i) {
+      if (holders_[i] >> 32U != holders_[first] >> 32U) first = i;
+      samples_[static_cast<std::uint32_t>(holders_[i])].push_back(first);
+    }
     shared_.assign(group.size(), 0);
   }
 
   /// Earlier articles, each with the share of the smaller sample that the two have in common; the likeliest first.
   [[nodiscard]] std::vector<std::pair<double, std::size_t>> propose(std::size_t later) {
     std::vector<std::pair<double, std::size_t>> proposals;
-    for (const std::uint32_t run : samples_[later]) {
-      const std::uint64_t first = std::uint64_t{run} << 32U;
-      auto holder = std::ranges::lower_bound(holders_, first);
-      for (std::size_t seen = 0; seen < most_holders && *holder < first + later; ++seen, ++holder)
-        if (shared_[*holder - first]++ == 0) proposals.emplace_back(0, *holder - first);
+    for (const std::size_t first : samples_[later]) {
+      for (std::size_t i = first; i < first + most_holders; ++i) {
+        const auto earlier = static_cast<std::uint32_t>(holders_[i]);
+        if (earlier == later) break;
+        if (shared_[earlier]++ == 0) proposals.emplace_back(0, earlier);
+      }
     }
     const std::size_t size = samples_[later].size();
     for (auto& [share, earlier] : proposals)
@@ -142,7 +148,7 @@ class CopyFinder {
   std::span<const Fingerprint> prints_;
   RepublishedOptions options_;
   align::UnitAligner<std::uint8_t> aligner_;
-  std::vector<std::vector<std::uint32_t>> samples_;
+  std::vector<std::vector<std::size_t>> samples_;  ///< For each article, the first holder of each of its runs.
   std::vector<std::uint64_t> holders_;  ///< A sampled run in the high half, an article that has it in the low.
   std::vector<std::size_t> shared_;
 };

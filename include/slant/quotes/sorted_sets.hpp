@@ -1,14 +1,35 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <numeric>
 #include <vector>
 
 namespace slant::quotes::detail {
 
+/// A stable radix sort by the highest 32 bits. On hashes, every other branch of a comparison sort is mispredicted.
+template <std::unsigned_integral T>
+void sort_by_high_bits(std::vector<T>& values) {
+  std::vector<T> sorted(values.size());
+  for (unsigned shift = 8 * sizeof(T) - 32; shift < 8 * sizeof(T); shift += 8) {
+    std::array<std::size_t, 256> starts{};
+    for (const T value : values) ++starts[(value >> shift) & 0xFFU];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
+    for (const T value : values) sorted[starts[(value >> shift) & 0xFFU]++] = value;
+    values.swap(sorted);
+  }
+}
+
 template <class T>
 void sort_unique(std::vector<T>& values) {
-  std::ranges::sort(values);
+  constexpr std::size_t few = 48;
+  if constexpr (std::same_as<T, std::uint32_t>) {
+    if (values.size() > few) sort_by_high_bits(values);
+  }
+  if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 

@@ -21,13 +21,27 @@ struct Token {
   std::size_t begin = 0;    ///< Its first byte in the text.
 };
 
+inline constexpr std::uint64_t key_factor = 0x9E3779B97F4A7C15U;
+
 [[nodiscard]] inline Token make_token(std::string_view folded, std::size_t begin) {
   static constexpr std::array<std::string_view, 10> digits{"zero", "one", "two",   "three", "four",
                                                            "five", "six", "seven", "eight", "nine"};
   if (folded.size() == 1 && ascii::is_digit(folded[0])) folded = digits[folded[0] - '0'];
   std::uint64_t key = 0;
-  for (const char letter : folded) key = (key + static_cast<std::uint8_t>(letter)) * 0x9E3779B97F4A7C15U;
+  for (const char letter : folded) key = (key + static_cast<std::uint8_t>(letter)) * key_factor;
   return {key, folded.size(), begin};
+}
+
+/// The same token, with no branch that depends on the length of a short word.
+[[nodiscard, gnu::always_inline]] inline Token make_token(const text::Word& word, std::size_t begin) {
+  const std::size_t size = word.folded.size();
+  if (ascii::is_digit(static_cast<char>(word.head))) return make_token(word.folded, begin);
+  const std::uint64_t bytes = word.head << (64 - 8 * std::min<std::size_t>(size, 8));
+  std::uint64_t key = 0, power = 1;
+#pragma GCC unroll 8
+  for (int shift = 56; shift >= 0; shift -= 8) key += ((bytes >> shift) & 0xFFU) * (power *= key_factor);
+  for (std::size_t i = 8; i < size; ++i) key = (key + static_cast<std::uint8_t>(word.folded[i])) * key_factor;
+  return {key, size, begin};
 }
 
 /// Calls `visit` with each word in a span of `text`, without stage directions and insertions. As in QUOTUS, "%" reads
@@ -44,8 +58,8 @@ void for_each_token(std::string_view text, text::Span span, Visit&& visit) {
       if (next[i] < at) next[i] = text.find(specials[i], at);
     const std::size_t stop = std::min(std::ranges::min(next), text.size());
     text::for_each_word(text.substr(at, stop - at), [&](const text::Word& word) {
-      const bool completed = word.span.begin == 0 && !prefix.empty();
-      visit(make_token(completed ? prefix.append(word.folded) : word.folded, at + word.span.begin));
+      const bool completed = !prefix.empty() && word.span.begin == 0;
+      visit(completed ? make_token(prefix.append(word.folded), at) : make_token(word, at + word.span.begin));
     });
     if (stop == text.size()) break;
     if (text[stop] == '%') visit(make_token("percent", stop));

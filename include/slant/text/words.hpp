@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +15,7 @@
 #include <unicode/uscript.h>
 
 #include "slant/text/case_fold.hpp"
+#include "slant/text/detail/ascii_block.hpp"
 #include "slant/text/utf8.hpp"
 
 namespace slant::text {
@@ -19,6 +23,7 @@ namespace slant::text {
 struct Word {
   std::string_view folded;  ///< Valid only during the call that it is passed to.
   Span span;
+  std::uint64_t head = 0;  ///< The first 8 bytes of `folded`, the first lowest. Any past its end are of no use.
 };
 
 namespace detail {
@@ -77,7 +82,9 @@ class WordFolder {
       continues = starts_word(next.code) ? !alone && !stands_alone(next.code) : is_accent(next.code);
       if (continues) end += joiner;
     }
-    return {ascii ? raw_ : normalised(), {begin, end}};
+    Word word{ascii ? raw_ : normalised(), {begin, end}};
+    std::memcpy(&word.head, word.folded.data(), std::min(word.folded.size(), sizeof(word.head)));
+    return word;
   }
 
  private:
@@ -90,6 +97,24 @@ class WordFolder {
   std::string folded_;
 };
 
+/// Visits the plain ASCII words in the block at byte `at`, and moves `at` past them. Returns false if it stopped at
+/// something else.
+template <class Visit>
+bool visit_plain_words(std::string_view text, std::size_t& at, Visit& visit) {
+  const AsciiBlock block(text.substr(at));
+  const std::size_t base = at;
+  const std::uint64_t usual = ~block.unusual & (block.unusual - 1), after_letters = block.letters << 1U;
+  std::uint64_t starts = block.letters & ~after_letters;
+  for (std::uint64_t ends = ~block.letters & after_letters & usual; ends != 0; ends &= ends - 1, starts &= starts - 1) {
+    const std::size_t begin = std::countr_zero(starts), end = std::countr_zero(ends);
+    Word word{{&block.folded[begin], end - begin}, {base + begin, base + end}};
+    std::memcpy(&word.head, word.folded.data(), sizeof(word.head));
+    visit(word);
+  }
+  at += std::countr_zero(starts | block.unusual);
+  return at > base && block.unusual == 0;
+}
+
 }  // namespace detail
 
 /// Calls `visit` with each word of UTF-8 text: a run of letters and digits, folded by Unicode's NFKC_Casefold and
@@ -98,21 +123,15 @@ template <std::invocable<const Word&> Visit>
 void for_each_word(std::string_view text, Visit&& visit) {
   const auto byte = [&](std::size_t at) { return static_cast<std::uint8_t>(at < text.size() ? text[at] : ' '); };
   detail::WordFolder folder;
-  std::array<char, 32> buffer{};
   for (std::size_t at = 0; at < text.size();) {
-    std::size_t size = 0;
-    while (size < buffer.size() && (buffer[size] = detail::ascii_fold[byte(at + size)]) != 0) ++size;
-    const std::uint8_t stop = byte(at + size);
-    Word word{{buffer.data(), size}, {at, at + size}};
-    if (stop < 0x80 && stop != '\'' && size < buffer.size()) [[likely]] {
-      at += size + 1;
-    } else if (const Character first = character_at(text, at); detail::starts_word(first.code)) {
-      word = folder.read(text, at);
+    if ((byte(at) | byte(at + 1)) < 0x80 && detail::visit_plain_words(text, at, visit)) continue;
+    if (const Character first = character_at(text, at); detail::starts_word(first.code)) {
+      const Word word = folder.read(text, at);
       at = word.span.end;
+      visit(word);
     } else {
       at += first.size;
     }
-    if (!word.folded.empty()) visit(word);
   }
 }
 
