@@ -38,6 +38,27 @@ TEST_CASE("Labels are found in a transcript with no line breaks") {
         LabelList{"THE PRESIDENT", "MR. DOE", "AUDIENCE"});
 }
 
+TEST_CASE("A label in mid-line counts if the transcript uses it elsewhere") {
+  CHECK(labels_in("Ann Lee: Hello.\nBo Kim: No.\nAnn Lee: I can't. Bo Kim: Nor can I. Lee: Fine.") ==
+        LabelList{"Ann Lee", "Bo Kim", "Ann Lee", "Bo Kim", "Lee"});
+  CHECK(labels_in("The President. Hello.\nMs. Peña. Why? The President. Well—— Ms. Peña. Go on.\nQ. Now? "
+                  "The President. Yes. Q. Thanks.") ==
+        LabelList{"The President", "Ms. Peña", "The President", "Ms. Peña", "Q", "The President", "Q"});
+}
+
+TEST_CASE("A transcript on one line may have speakers who start no line") {
+  CHECK(labels_in("Ann Lee: Hello. Gov. Kim: No. Ann Lee: Yes. Remember this: Jobs. Moderator: Time. Ann Lee: Bye.") ==
+        LabelList{"Ann Lee", "Gov. Kim", "Ann Lee", "Moderator", "Ann Lee"});
+}
+
+TEST_CASE("Names in mid-line prose are not labels") {
+  CHECK(labels_in("Ann Lee: Hello.\nBo Kim: No.\nAnn Lee: I say to Mr. Kim: Stop. I told Bo Kim: Go. Bo Kim: you lost. "
+                  "New York: Thank you. New York: We love you.") == LabelList{"Ann Lee", "Bo Kim", "Ann Lee"});
+  CHECK(labels_in("The President. Hello.\nMs. Lee. Thanks. The President. Two minutes.\nThe President. Guess who. "
+                  "Ms. Lee. (Applause.) Stand up. Ms. Lee.\nShe won.\nMs. Lee. I did.") ==
+        LabelList{"The President", "Ms. Lee", "The President", "Ms. Lee"});
+}
+
 TEST_CASE("Headings and sentences are not labels") {
   CHECK(labels_in("WEEKLY ADDRESS: It's time to act!\nMORNING BRIEF: Jobs and Growth\nMr. Speaker: I rise today.\n"
                   "Let me be clear: we will defeat ISIL: fully.\nNumber Two: jobs.\nMichigan: thank you.\n"

@@ -9,11 +9,16 @@
 
 namespace slant::text {
 
+/// Where `text` first has a space, `word` and another space.
+[[nodiscard]] inline std::size_t find_spaced(std::string_view word, std::string_view text) {
+  for (std::size_t at = text.find(word, 1); at != std::string_view::npos; at = text.find(word, at + 1))
+    if (text[at - 1] == ' ' && text.substr(at + word.size()).starts_with(' ')) return at - 1;
+  return std::string_view::npos;
+}
+
 /// Whether `word` is in a list that has a space before and after each of its words.
 [[nodiscard]] inline bool is_listed(std::string_view word, std::string_view list) {
-  for (std::size_t at = list.find(word, 1); at != std::string_view::npos; at = list.find(word, at + 1))
-    if (list[at - 1] == ' ' && list.substr(at + word.size()).starts_with(' ')) return true;
-  return false;
+  return find_spaced(word, list) != std::string_view::npos;
 }
 
 /// A speaker's name or a transcript's label, taken apart. All its words are folded, without accents.
