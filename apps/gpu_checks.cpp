@@ -3,6 +3,7 @@
 namespace slant::app {
 
 // A source file check_NAME.cpp defines `GpuCheck NAME_check();`, which is declared and listed here.
+GpuCheck alignment_check();
 GpuCheck bf16_networks_check();
 GpuCheck completion_check();
 GpuCheck fp32_networks_check();
@@ -11,6 +12,7 @@ GpuCheck neighbors_check();
 std::vector<GpuCheck> gpu_checks() {
   std::vector<GpuCheck> checks{bf16_networks_check(), fp32_networks_check(), neighbors_check()};
   checks.push_back(completion_check());
+  checks.push_back(alignment_check());
   return checks;
 }
 

@@ -175,5 +175,32 @@ TEST_CASE("a study stopped on one device goes on on the other, and says so") {
   CHECK((read_file(dir / "out/model.safetensors") == read_file(unbroken / "out/model.safetensors")));
 }
 
+TEST_CASE("quotes match writes the same tables on a GPU, and never hides its faults") {
+  const TempFolder dir, on_cpu;
+  run_slant_ok({"sample", "quotes", "--out", dir / "in"});
+  const auto call = [&](const TempFolder& folder, const std::string& device) {
+    return Arguments{"quotes",        "match",
+                     "--speeches",    dir / "in/speeches.jsonl",
+                     "--articles",    dir / "in/articles.jsonl",
+                     "--near-misses", "50",
+                     "--out",         folder / "out",
+                     "--device",      device};
+  };
+  REQUIRE(with_fake_gpu().run(call(on_cpu, "auto")).exit_code == 0);
+  CHECK(devices_of(on_cpu, "matching") == Arguments{"cpu"});
+  REQUIRE(with_fake_gpu().run(call(dir, "cuda")).exit_code == 0);
+  CHECK(devices_of(dir, "matching") == Arguments{"cuda"});
+  CHECK(read_csv(dir / "out/matches.csv").rows.size() > 1000);
+  for (const char* table : {"out/matches.csv", "out/clusters.csv", "out/edges.csv", "out/near_misses.csv"})
+    CHECK((read_file(dir / table) == read_file(on_cpu / table)));
+
+  CHECK_THAT(with_fake_gpu().run(call(dir, "cuda"), "hits").err, ContainsSubstring("differ from the CPU's"));
+  for (const char* fault : {"index", "queries"}) {
+    const Outcome full = with_fake_gpu().run(call(dir, "cuda"), fault);
+    CHECK(full.exit_code == 1);
+    CHECK_THAT(full.err, ContainsSubstring("out of memory") && ContainsSubstring("--device cpu"));
+  }
+}
+
 }  // namespace
 }  // namespace slant::test

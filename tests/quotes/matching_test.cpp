@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "slant/quotes/speech_paragraphs.hpp"
+
 #include "matching_fixtures.hpp"
 #include "support/catch.hpp"
 
@@ -64,6 +66,51 @@ TEST_CASE("Case, stage directions, insertions, digits and the percent sign cost 
                                 "[T]he ECONOMY grew by 5% last year [in 2011]");
   CHECK(study.passage_of(0) == "the economy grew -- (Applause.) -- by five percent [sic] last year");
   CHECK(study.matches[0].edits == 0);
+}
+
+TEST_CASE("HTML's entities read as their characters, in articles and in speeches") {
+  const std::string plain = "We can’t let René's crumbling bridges wait";
+  const std::string escaped = "We can&#8217;t let Ren&eacute;&apos;s crumbling bridges&nbsp;wa&#105;t";
+  const std::string spoken = "Q&nbsp;Who said &quot;no&quot;?\nTHE PRESIDENT:&nbsp;So. " + escaped + ".";
+  for (const auto& [open, close] : {std::pair("&quot;", "&quot;"),
+                                    {"&#8220;", "&#x201D;"},
+                                    {"&amp;ldquo;", "&amp;rdquo;"},
+                                    {"&lsquo;", "&rsquo;"}}) {
+    const Study study({speech("s", "2012-03-10", spoken)},
+                      {article("a", "outlet", "2012-03-10", message("She said ", open, escaped, close, " there."))});
+    REQUIRE(study.matches.size() == 1);
+    CHECK(study.matches[0].text == "We can’t let René's crumbling bridges\u00A0wait");
+    CHECK(study.matches[0].edits == 0);
+    CHECK(study.passage_of(0) == escaped);
+    CHECK(quotes::spoken_text(study.corpus.speeches()[0], study.matches[0].passage) == study.matches[0].text);
+    CHECK(study.corpus.speaker_of(0, 0).label == "THE PRESIDENT");
+    CHECK(study.corpus.speeches()[0].turns.back().span.of(spoken) == "So. " + escaped + ".");
+  }
+  CHECK(one_quote(escaped, plain).passage_of(0) == escaped);
+}
+
+TEST_CASE("A rival's words after a label in mid-line do not count") {
+  const std::string debate =
+      message("The President: Hello.\nGov. Kim: Hello.\nThe President: ", bridges, ". Gov. Kim: ", schools, ".");
+  quotes::Speech filed = speech("s", "2012-03-10", debate);
+  filed.speaker = "The President";
+  CHECK(Study({filed}, {quoting(bridges)}).count(Outcome::matched) == 1);
+  CHECK(Study({filed}, {quoting(schools)}).count(Outcome::other_speaker) == 1);
+}
+
+TEST_CASE("A word has one key, however it is read") {
+  text::for_each_word(
+      "A 7 70s be see seventh eighteen nineteenth can't Ünï extraordinarily",
+      [](const text::Word& word) { CHECK(quotes::make_token(word, 0).key == quotes::make_token(word.folded, 0).key); });
+}
+
+TEST_CASE("A mention is found at any place in a text") {
+  for (std::size_t before = 0; before < 200; before += 7) {
+    const std::string padding(before, ' ');
+    CHECK(quotes::mentions(padding + "ORBAN", "orban"));
+    CHECK(quotes::mentions(message(padding, "Orbán’s", padding), "orban"));
+    CHECK_FALSE(quotes::mentions(message(padding, "Orbans urban ocean Sorban", padding), "orban"));
+  }
 }
 
 TEST_CASE("All the pieces of a quote come from one speech") {

@@ -11,11 +11,13 @@
 #include <utility>
 #include <vector>
 
+#include "slant/align/search_work.hpp"
 #include "slant/core/cpu.hpp"
 #include "slant/core/random.hpp"
 #include "slant/quotes/article_matcher.hpp"
 #include "slant/quotes/clusters.hpp"
 #include "slant/quotes/republished.hpp"
+#include "slant/text/entities.hpp"
 
 namespace slant::quotes {
 
@@ -45,8 +47,14 @@ namespace detail {
 /// order of reading.
 class ArticleStream {
  public:
-  ArticleStream(const SpeechCorpus& corpus, const ArticleSource& source, MatchOptions options, std::uint64_t seed)
-      : corpus_(&corpus), source_(&source), options_(std::move(options)), random_(Random(seed).stream("near misses")) {
+  ArticleStream(const SpeechCorpus& corpus, const ArticleSource& source, MatchOptions options, std::uint64_t seed,
+                const align::BatchSearch& search)
+      : corpus_(&corpus),
+        source_(&source),
+        search_(&search),
+        batch_scale_(search ? 8 : 1),
+        options_(std::move(options)),
+        random_(Random(seed).stream("near misses")) {
     if (options_.near_misses > 0 && options_.alignment.near_miss_margin == 0) options_.alignment.near_miss_margin = 0.1;
     for (const std::string& word : options_.mention) words_.push_back(text::plain_folded(ascii::trim(word)));
     if (words_.empty() && !corpus.speakers().surname.empty()) words_.push_back(corpus.speakers().surname);
@@ -55,14 +63,11 @@ class ArticleStream {
 
   void work() try {
     ArticleMatcher matcher(*corpus_, options_.alignment);
-    std::vector<Article> articles(batch_articles);
+    std::vector<Article> articles(batch_articles * batch_scale_);
     for (;;) {
       const auto [number, count] = read(articles);
       if (count == 0) return;
-      std::vector<Searched> batch;
-      batch.reserve(count);
-      for (const Article& article : std::span(articles).first(count)) batch.push_back(search(article, matcher));
-      hand_in(number, std::move(batch));
+      hand_in(number, search(std::span(articles).first(count), matcher));
     }
   } catch (...) {
     const std::scoped_lock lock(reading_);
@@ -91,7 +96,7 @@ class ArticleStream {
   std::pair<std::size_t, std::size_t> read(std::vector<Article>& articles) {
     const std::scoped_lock lock(reading_);
     std::size_t count = 0;
-    for (std::size_t bytes = 0; !ended_ && count < articles.size() && bytes < batch_bytes;) {
+    for (std::size_t bytes = 0; !ended_ && count < articles.size() && bytes < batch_bytes * batch_scale_;) {
       ended_ = true;  // So it stays if the source throws.
       ended_ = !(*source_)(articles[count]);
       if (!ended_) bytes += articles[count++].text.size();
@@ -99,18 +104,42 @@ class ArticleStream {
     return {batches_read_++, count};
   }
 
-  [[nodiscard]] Searched search(const Article& article, ArticleMatcher& matcher) const {
+  [[nodiscard]] std::vector<Searched> search(std::span<Article> articles, ArticleMatcher& matcher) const {
+    std::vector<Searched> batch;
+    batch.reserve(articles.size());
+    SearchBatch searches;
+    std::vector<std::pair<std::size_t, ArticleMatcher::Draft>> drafts;
+    for (std::size_t i = 0; i < articles.size(); ++i) {
+      Article& article = articles[i];
+      if (batch.emplace_back(screen(article)).filtered) continue;
+      if (*search_)
+        drafts.emplace_back(i, matcher.ask(article.text, article.date, searches));
+      else
+        keep(article, matcher.match(article.text, article.date), batch[i]);
+    }
+    if (!searches.queries.empty()) searches.hits = (*search_)(searches.patterns, searches.queries);
+    for (auto& [i, draft] : drafts)
+      keep(articles[i], matcher.match(articles[i].text, articles[i].date, std::move(draft), searches), batch[i]);
+    return batch;
+  }
+
+  /// Makes an article's text plain, and decides whether to search it.
+  [[nodiscard]] Searched screen(Article& article) const {
+    for (std::string* field : {&article.title, &article.text})
+      if (auto decoded = text::decode_entities(*field)) *field = std::move(decoded->text);
     Searched searched{{article}, text::case_folded(article.outlet)};
     searched.article.mentions_speaker = std::ranges::any_of(
         words_, [&](const std::string& word) { return mentions(article.title, word) || mentions(article.text, word); });
     searched.filtered = !options_.mention.empty() && !searched.article.mentions_speaker;
-    if (searched.filtered) return searched;
-    searched.found = matcher.match(article.text, article.date);
-    if (searched.found.matches.empty()) return searched;
+    return searched;
+  }
+
+  static void keep(const Article& article, ArticleQuotes found, Searched& searched) {
+    searched.found = std::move(found);
+    if (searched.found.matches.empty()) return;
     searched.print = fingerprint(article, searched.found.quotes);
     searched.article.words = searched.print.words.size();
     for (const Match& match : searched.found.matches) searched.article.quoted_words += match.words;
-    return searched;
   }
 
   void hand_in(std::size_t number, std::vector<Searched> batch) {
@@ -157,6 +186,8 @@ class ArticleStream {
 
   const SpeechCorpus* corpus_;
   const ArticleSource* source_;
+  const align::BatchSearch* search_;
+  std::size_t batch_scale_;  ///< Another device needs more work at a time.
   MatchOptions options_;
   std::vector<std::string> words_;  ///< Any of these is a mention.
 
@@ -178,10 +209,12 @@ class ArticleStream {
 
 /// From articles to the edges of the outlet-to-quote graph (Niculae et al., 2015, section 2.1). Articles without a
 /// match are only counted, so memory follows the matches. The result is the same at any thread count.
+/// `search`, if given, runs the searches of the corpus's index, and is called from several threads at once.
 [[nodiscard]] inline Matching match_articles(const Cpu& cpu, const SpeechCorpus& corpus, const ArticleSource& source,
-                                             const MatchOptions& options = {}, std::uint64_t seed = 0) {
+                                             const MatchOptions& options = {}, std::uint64_t seed = 0,
+                                             const align::BatchSearch& search = {}) {
   options.validate();
-  detail::ArticleStream stream(corpus, source, options, seed);
+  detail::ArticleStream stream(corpus, source, options, seed, search);
   cpu.for_each(cpu.threads(), [&](std::size_t /*index*/, std::size_t /*worker*/) { stream.work(); });
   auto [result, prints] = std::move(stream).finish();
   mark_republished(cpu, result.articles, prints, result.matches, options.republished);

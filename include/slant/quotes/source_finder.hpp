@@ -8,8 +8,10 @@
 #include <span>
 #include <string_view>
 #include <tuple>
+#include <variant>
 #include <vector>
 
+#include "slant/align/document_search.hpp"
 #include "slant/align/levenshtein.hpp"
 #include "slant/align/needleman_wunsch.hpp"
 #include "slant/core/error.hpp"
@@ -69,6 +71,13 @@ struct Source {
   bool next_day = false;
 };
 
+/// The index searches of many quotes, gathered so that another device can run them at once.
+struct SearchBatch {
+  align::Packed<> patterns;
+  std::vector<align::DocumentQuery> queries;
+  align::DocumentHits hits;  ///< Whoever runs the queries sets these.
+};
+
 /// Finds the speech that a quote comes from. It holds scratch memory, so give each thread its own.
 class SourceFinder {
  public:
@@ -80,10 +89,50 @@ class SourceFinder {
 
   /// The fewest edits win, and then the latest speech. With no date, every speech is searched.
   [[nodiscard]] Source find(std::span<const Piece> pieces, const std::optional<text::Date>& date) {
+    return find_with(pieces, date, [&](const Query& query, Voice voice) {
+      const align::DocumentQuery search = index_query(query, voice);
+      return corpus_->index().search(pieces[query.anchor], search.first, search.last, search.max_edits, scratch_);
+    });
+  }
+
+  /// Adds the searches that `find` would make to a batch, and returns their ticket.
+  [[nodiscard]] std::size_t ask(std::span<const Piece> pieces, const std::optional<text::Date>& date,
+                                SearchBatch& batch) const {
+    const std::size_t ticket = batch.queries.size();
+    if (const auto planned = plan(pieces, date); const auto* query = std::get_if<Query>(&planned)) {
+      for (const Voice voice : {Voice::studied, Voice::others})
+        batch.queries.emplace_back(index_query(*query, voice)).pattern = batch.patterns.size();
+      batch.patterns.push_back(pieces[query->anchor]);
+    }
+    return ticket;
+  }
+
+  /// `find`, once the batch has its hits.
+  [[nodiscard]] Source find(std::span<const Piece> pieces, const std::optional<text::Date>& date,
+                            const SearchBatch& batch, std::size_t ticket) {
+    return find_with(pieces, date, [&](const Query& /*query*/, Voice voice) {
+      return batch.hits[ticket + static_cast<std::size_t>(voice)];
+    });
+  }
+
+ private:
+  enum class Timing : std::uint8_t { inside, next_day, outside };
+  struct Query {
+    std::span<const Piece> pieces;
+    std::optional<text::Date> date;
+    std::size_t first, last;  ///< The speeches to search.
+    std::size_t anchor;       ///< The longest piece.
+  };
+  /// How many words from its neighbour a piece is looked for first; a short piece, only there.
+  static constexpr std::size_t nearby = 200;
+
+  /// Where to look, or why not to.
+  [[nodiscard]] std::variant<Query, Outcome> plan(std::span<const Piece> pieces,
+                                                  const std::optional<text::Date>& date) const {
     std::size_t words = 0;
     for (const Piece& piece : pieces) words += piece.size();
-    if (words < options_.min_words) return {Outcome::too_short};
-    if (words > max_quote_words) return {Outcome::too_long};
+    if (words < options_.min_words) return Outcome::too_short;
+    if (words > max_quote_words) return Outcome::too_long;
     Query query{pieces, date, 0, corpus_->speeches().size(),
                 static_cast<std::size_t>(std::ranges::max_element(pieces, {}, &Piece::size) - pieces.begin())};
     if (date) {
@@ -92,9 +141,30 @@ class SourceFinder {
       std::tie(query.first, query.last) = corpus_->between(date->day() - days, date->day() + 1);
       while (query.first < query.last && timing(query.first, date) == Timing::outside) ++query.first;
     }
-    if (query.first == query.last) return {Outcome::no_speech_in_window};
+    if (query.first == query.last) return Outcome::no_speech_in_window;
+    return query;
+  }
 
-    std::vector<Source> own = candidates(query, Voice::studied), others = candidates(query, Voice::others);
+  [[nodiscard]] align::DocumentQuery index_query(const Query& query, Voice voice) const {
+    const double margin = voice == Voice::studied ? options_.near_miss_margin : 0;
+    return {.first = static_cast<std::uint32_t>(corpus_->document(query.first, voice)),
+            .last = static_cast<std::uint32_t>(corpus_->document(query.last, voice)),
+            .max_edits = static_cast<std::uint32_t>(edit_limit(query.pieces[query.anchor], margin))};
+  }
+
+  /// `hits(query, voice)` answers `index_query`.
+  template <class Hits>
+  [[nodiscard]] Source find_with(std::span<const Piece> pieces, const std::optional<text::Date>& date,
+                                 const Hits& hits) {
+    const std::variant<Query, Outcome> planned = plan(pieces, date);
+    if (const auto* refusal = std::get_if<Outcome>(&planned)) return {*refusal};
+    const auto& query = std::get<Query>(planned);
+    std::vector<Source> own = candidates(query, Voice::studied, hits(query, Voice::studied));
+    std::vector<Source> others = candidates(query, Voice::others, hits(query, Voice::others));
+    return choose(own, others);
+  }
+
+  [[nodiscard]] Source choose(std::vector<Source>& own, std::vector<Source>& others) const {
     std::erase_if(others, [](const Source& source) { return source.outcome != Outcome::matched; });
     drop_merged_copies(own, others);
     if (own.empty()) return {others.empty() ? Outcome::not_found : Outcome::other_speaker};
@@ -109,17 +179,6 @@ class SourceFinder {
     if (std::ranges::any_of(others, fits_better)) return {Outcome::other_speaker};
     return best;
   }
-
- private:
-  enum class Timing : std::uint8_t { inside, next_day, outside };
-  struct Query {
-    std::span<const Piece> pieces;
-    std::optional<text::Date> date;
-    std::size_t first, last;  ///< The speeches to search.
-    std::size_t anchor;       ///< The longest piece.
-  };
-  /// How many words from its neighbour a piece is looked for first; a short piece, only there.
-  static constexpr std::size_t nearby = 200;
 
   [[nodiscard]] Timing timing(std::size_t speech, const std::optional<text::Date>& date) const {
     if (!date) return Timing::inside;
@@ -139,13 +198,12 @@ class SourceFinder {
     return std::min(piece.size() - 1, static_cast<std::size_t>(edits));
   }
 
-  [[nodiscard]] std::vector<Source> candidates(const Query& query, Voice voice) {
+  [[nodiscard]] std::vector<Source> candidates(const Query& query, Voice voice,
+                                               std::span<const align::DocumentHit> hits) {
     const Piece& anchor = query.pieces[query.anchor];
     const std::size_t offset = corpus_->document(0, voice);
-    const std::size_t limit = edit_limit(anchor, voice == Voice::studied ? options_.near_miss_margin : 0);
     std::vector<Source> sources;
-    for (const auto& [document, hit] :
-         corpus_->index().search(anchor, offset + query.first, offset + query.last, limit, scratch_)) {
+    for (const auto& [document, hit] : hits) {
       const Timing when = timing(document - offset, query.date);
       if (when == Timing::outside) continue;
       Source& source = sources.emplace_back(Source{.speech = document - offset, .next_day = when == Timing::next_day});

@@ -4,18 +4,21 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "slant/align/substring_index.hpp"
+#include "slant/core/aligned.hpp"
 #include "slant/core/cpu.hpp"
 #include "slant/core/error.hpp"
 #include "slant/quotes/documents.hpp"
 #include "slant/quotes/duplicate_transcripts.hpp"
 #include "slant/quotes/lexicon.hpp"
 #include "slant/quotes/speakers.hpp"
+#include "slant/text/entities.hpp"
 
 namespace slant::quotes {
 
@@ -35,8 +38,16 @@ class SpeechCorpus {
     for (const Speech& speech : speeches_)
       require<DataError>(speech.text.size() < std::numeric_limits<std::uint32_t>::max(), "the speech '", speech.id,
                          "' is longer than 4 GB");
+    decoded_.resize(speeches_.size());
+    cpu.for_each(speeches_.size(), [&](std::size_t i, std::size_t /*worker*/) {
+      decoded_[i] = text::decode_entities(speeches_[i].text);
+    });
+    swap_decoded_texts();
     speakers_ = assign_turns(cpu, speeches_, options);
     number_words(cpu);
+    swap_decoded_texts();
+    for (std::size_t i = 0; i < speeches_.size(); ++i)
+      for (Turn& turn : speeches_[i].turns) turn.span = as_given(i, turn.span);
     merge_duplicates(cpu);
     index_ = align::SubstringIndex(cpu, words_, bounds_);
   }
@@ -74,22 +85,35 @@ class SpeechCorpus {
   /// The bytes of a speech's text that hold the studied person's words [begin, end).
   [[nodiscard]] text::Span passage(std::size_t speech, std::size_t begin, std::size_t end) const {
     const std::vector<std::uint32_t>& offsets = offsets_[speech];
-    return {offsets[begin], token_end(speeches_[speech].text, offsets[end - 1])};
+    const std::optional<text::Decoded>& decoded = decoded_[speech];
+    return as_given(speech,
+                    {offsets[begin], token_end(decoded ? decoded->text : speeches_[speech].text, offsets[end - 1])});
   }
 
   /// The decision on the turn that holds one of the studied person's words in a speech.
   [[nodiscard]] const SpeakerDecision& speaker_of(std::size_t speech, std::size_t word) const {
-    const std::size_t byte = offsets_[speech][word];
+    const std::size_t byte = as_given(speech, {offsets_[speech][word]}).begin;
     const std::vector<Turn>& turns = speeches_[speech].turns;
     const auto after = std::ranges::upper_bound(turns, byte, {}, [](const Turn& turn) { return turn.span.begin; });
     return speakers_.decisions[std::prev(after)->decision];
   }
 
  private:
+  /// Turns and words are read without HTML's entities, but callers get places in the text that they gave.
+  void swap_decoded_texts() {
+    for (std::size_t i = 0; i < speeches_.size(); ++i)
+      if (auto& decoded = decoded_[i]) speeches_[i].text.swap(decoded->text);
+  }
+  [[nodiscard]] text::Span as_given(std::size_t speech, text::Span span) const {
+    const std::optional<text::Decoded>& decoded = decoded_[speech];
+    return decoded ? decoded->original(span) : span;
+  }
+
   /// Each worker numbers words its own way. The numbers then depend on scheduling, but no result depends on them.
   void number_words(const Cpu& cpu) {
     const std::size_t count = speeches_.size();
-    std::vector<Lexicon> lexicons(cpu.threads());
+    struct alignas(cache_line) OwnLexicon : Lexicon {};  // Each word changes it, so it shares no cache line.
+    std::vector<OwnLexicon> lexicons(cpu.threads());
     std::vector<std::vector<std::uint32_t>> documents(2 * count);
     std::vector<std::size_t> workers(count);
     offsets_.resize(count);
@@ -138,6 +162,7 @@ class SpeechCorpus {
   }
 
   std::vector<Speech> speeches_;
+  std::vector<std::optional<text::Decoded>> decoded_;
   std::vector<text::Date> earliest_dates_;
   Speakers speakers_;
   Lexicon lexicon_;

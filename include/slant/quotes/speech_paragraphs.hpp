@@ -13,6 +13,7 @@
 #include "slant/core/error.hpp"
 #include "slant/quotes/documents.hpp"
 #include "slant/text/asides.hpp"
+#include "slant/text/entities.hpp"
 #include "slant/text/paragraphs.hpp"
 
 namespace slant::quotes {
@@ -109,6 +110,7 @@ inline void add_paragraphs(std::size_t speech, std::string_view text, text::Span
     add_space();
   }
   if (spoken.ends_with(' ')) spoken.pop_back();
+  if (auto decoded = text::decode_entities(spoken)) return std::move(decoded->text);
   return spoken;
 }
 

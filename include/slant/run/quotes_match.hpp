@@ -17,6 +17,7 @@
 #include "slant/quotes/match_articles.hpp"
 #include "slant/run/context.hpp"
 #include "slant/run/output.hpp"
+#include "slant/run/quotes_match_device.hpp"
 #include "slant/run/quotes_match_files.hpp"
 
 namespace slant::run {
@@ -111,7 +112,10 @@ class DatedRecords {
     article.text = reader.verbatim("text");
     return true;
   };
-  quotes::Matching matching = quotes::match_articles(context.cpu, corpus, source, settings.matching, context.seed);
+  MatchingDevice device(context, corpus,
+                        search_seconds(corpus, settings.articles, settings.matching.alignment.window_days));
+  quotes::Matching matching =
+      quotes::match_articles(context.cpu, corpus, source, settings.matching, context.seed, device.search());
   for (const quotes::ArticleHeader& article : matching.repeated_ids)
     on_skip(reader.file(), article.record, message("an earlier article has the id '", article.id, "'"));
   records.require_some(matching.articles_read, "article");

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string_view>
 
+#include "slant/align/search_work.hpp"
 #include "slant/images/gpu_work.hpp"
 
 #include "image_backend.hpp"
@@ -83,6 +84,19 @@ class FakeNeighbors final : public images::NeighborWork {
   }
 };
 
+class FakeSearch final : public align::SearchWork {
+ public:
+  [[nodiscard]] align::BatchSearch load(const align::SubstringIndex& index) override {
+    require<DeviceMemoryError>(!has_fault("index") || index.text().size() < 20'000, "the GPU is out of memory");
+    return [&index](const align::Packed<>& patterns, std::span<const align::DocumentQuery> queries) {
+      require<DeviceMemoryError>(!has_fault("queries") || index.text().size() < 20'000, "the GPU is out of memory");
+      std::vector<align::DocumentQuery> asked(queries.begin(), queries.end());
+      for (align::DocumentQuery& query : asked) query.max_edits /= has_fault("hits") ? 2 : 1;
+      return index.search(Cpu(1), patterns, asked);
+    };
+  }
+};
+
 class FakeGpu final : public OpenGpu {
  public:
   FakeGpu() { std::cerr << "the fake GPU is open\n"; }
@@ -95,6 +109,7 @@ class FakeGpu final : public OpenGpu {
     offer.operator()<FakeNetworks<images::Precision::bf16>>();
     offer.operator()<FakeNetworks<images::Precision::fp32>>();
     offer.operator()<FakeNeighbors>();
+    offer.operator()<FakeSearch>();
     return work;
   }
 };
