@@ -21,12 +21,12 @@ __device__ inline void make_barrier(unsigned barrier, unsigned arrivals) {
 }
 __device__ inline void sync_cluster() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
 
-/// Waits for the end of the barrier's phase of this parity.
+/// Waits for the end of the barrier's phase of this parity. A wait without end becomes an error.
 __device__ inline void await(unsigned barrier, unsigned parity) {
   asm volatile(
       "{ .reg .pred done; .reg .u32 tries; mov.u32 tries, 0;\n"
       "AGAIN: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1; @done bra DONE;\n"
-      "add.u32 tries, tries, 1; setp.lt.u32 done, tries, 0x400000; @done bra AGAIN; trap;\n"
+      "add.u32 tries, tries, 1; setp.lt.u32 done, tries, 0x4000000; @done bra AGAIN; trap;\n"
       "DONE: }" ::"r"(barrier),
       "r"(parity)
       : "memory");
