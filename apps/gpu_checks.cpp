@@ -8,11 +8,13 @@ GpuCheck bf16_networks_check();
 GpuCheck completion_check();
 GpuCheck fp32_networks_check();
 GpuCheck neighbors_check();
+GpuCheck doc2vec_check();
 
 std::vector<GpuCheck> gpu_checks() {
   std::vector<GpuCheck> checks{bf16_networks_check(), fp32_networks_check(), neighbors_check()};
   checks.push_back(completion_check());
   checks.push_back(alignment_check());
+  checks.push_back(doc2vec_check());
   return checks;
 }
 

@@ -113,6 +113,15 @@ TEST_CASE("a text's vector does not depend on earlier calls, saving or threads")
   CHECK(std::ranges::equal(alone.row(0), first));
 }
 
+TEST_CASE("a slice of a corpus holds its documents") {
+  const Texts texts{{1, 2, 3, 4, 5, 6}, {1, 3, 3, 5, 6}};
+  const Corpus part = texts.corpus().slice(1, 4).slice(1, 2);
+  REQUIRE(part.size() == 2);
+  CHECK(part[0].empty());
+  CHECK(std::ranges::equal(part[1], Tokens{4, 5}));
+  CHECK(std::ranges::equal(part.tokens(), part[1]));
+}
+
 TEST_CASE("inference uses the words after the 10,000th") {
   Random random(6);
   const Tokens start = topic_text(0, 10'000, random);

@@ -21,14 +21,25 @@ class Corpus {
 
   [[nodiscard]] std::size_t size() const { return ends_.size(); }
   [[nodiscard]] std::span<const WordId> tokens() const { return tokens_; }
-  [[nodiscard]] std::size_t start(std::size_t document) const { return document == 0 ? 0 : ends_[document - 1]; }
+  [[nodiscard]] std::size_t start(std::size_t document) const {
+    return document == 0 ? 0 : ends_[document - 1] - offset_;
+  }
   [[nodiscard]] std::span<const WordId> operator[](std::size_t document) const {
-    return tokens_.subspan(start(document), ends_[document] - start(document));
+    return tokens_.subspan(start(document), start(document + 1) - start(document));
+  }
+  /// Neighbouring documents, as a corpus of their own.
+  [[nodiscard]] Corpus slice(std::size_t first, std::size_t count) const {
+    Corpus part = *this;
+    part.tokens_ = tokens_.subspan(start(first), start(first + count) - start(first));
+    part.ends_ = ends_.subspan(first, count);
+    part.offset_ += start(first);
+    return part;
   }
 
  private:
   std::span<const WordId> tokens_;
   std::span<const std::size_t> ends_;
+  std::size_t offset_ = 0;  ///< The tokens that `ends_` counts before these.
 };
 
 /// Rewrites documents in place from one vocabulary's ids to another's, without the words that the second lacks.

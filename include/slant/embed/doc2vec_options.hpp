@@ -52,4 +52,16 @@ void for_each_option(Options& options, const Visit& visit) {
   visit("seed", options.seed);
 }
 
+struct InferenceOptions {
+  /// The vector is within this fraction of its length of the exact optimum.
+  double tolerance = 0.05;
+  std::size_t max_iterations = 200;
+};
+
+struct Inference {
+  std::size_t tokens = 0;  ///< 0 flags a text with no known word, whose vector is zero.
+  std::size_t iterations = 0;
+  bool converged = true;
+};
+
 }  // namespace slant::embed

@@ -45,8 +45,10 @@ inline void require_training_fits(const Doc2VecOptions& options, std::size_t wor
 namespace detail {
 
 /// Runs of neighbouring documents, [first, second), which a thread takes whole so that it reads the corpus in pages.
-[[nodiscard]] inline std::vector<std::pair<std::size_t, std::size_t>> training_batches(const Corpus& corpus) {
-  const std::size_t tokens = std::min<std::size_t>(corpus.tokens().size() / 1024, 8192);
+/// A run ends with the document that brings it to `enough` tokens, or to fewer in a small corpus.
+[[nodiscard]] inline std::vector<std::pair<std::size_t, std::size_t>> training_batches(const Corpus& corpus,
+                                                                                       std::size_t enough = 8192) {
+  const std::size_t tokens = std::min(corpus.tokens().size() / 1024, enough);
   std::vector<std::pair<std::size_t, std::size_t>> batches;
   for (std::size_t first = 0, end = 1; end <= corpus.size(); ++end)
     if (end == corpus.size() || corpus.start(end) - corpus.start(first) >= tokens)
@@ -66,16 +68,31 @@ namespace detail {
   return weights;
 }
 
+inline void require_trainable(const Doc2VecOptions& options, const Vocabulary& vocabulary, const Corpus& corpus) {
+  options.validate();
+  require<DataError>(!corpus.tokens().empty(), "Doc2Vec has no words to train on");
+  require_training_fits(options, vocabulary.size(), corpus.size());
+  require_known(corpus.tokens(), vocabulary.size());
+}
+
+/// Every word passes the root, so that is where trouble shows.
+inline void require_stable(const VectorTable& nodes, std::size_t epoch) {
+  require<DataError>(simd::dot_padded(nodes[0], nodes[0], nodes.width()) < 1e6F, "Doc2Vec diverged in epoch ",
+                     epoch + 1, "; lower learning_rate");
+}
+
+[[nodiscard]] inline float rate_after(const Doc2VecOptions& options, std::size_t tokens, std::size_t total) {
+  return static_cast<float>(std::lerp(options.learning_rate, options.final_learning_rate,
+                                      static_cast<double>(tokens) / static_cast<double>(total)));
+}
+
 }  // namespace detail
 
 /// Trains distributed memory (Le and Mikolov, 2014) with hierarchical softmax on documents in the vocabulary's ids.
 /// One thread repeats its result exactly; several share the weights without locks, and do not.
 [[nodiscard]] inline TrainedDoc2Vec train_doc2vec(const Cpu& cpu, const Doc2VecOptions& options, Vocabulary vocabulary,
                                                   const Corpus& corpus, const ProgressCallback& progress = {}) {
-  options.validate();
-  require<DataError>(!corpus.tokens().empty(), "Doc2Vec has no words to train on");
-  require_training_fits(options, vocabulary.size(), corpus.size());
-  detail::require_known(corpus.tokens(), vocabulary.size());
+  detail::require_trainable(options, vocabulary, corpus);
   detail::SharedWeights weights = detail::initial_weights(options, vocabulary);
   VectorTable documents(corpus.size(), options.dimensions);
   auto batches = detail::training_batches(corpus);
@@ -92,15 +109,11 @@ namespace detail {
       const auto [first, end] = batches[batch];
       const std::size_t before = started.fetch_add(corpus.start(end) - corpus.start(first));
       if (worker == 0 && before < total) report(progress, {"Training Doc2Vec", before, total});
-      const double rate = std::lerp(options.learning_rate, options.final_learning_rate,
-                                    static_cast<double>(before) / static_cast<double>(total));
-      for (std::size_t i = first; i < end; ++i)
-        trainers[worker].train(corpus[i], documents[i], static_cast<float>(rate), random.stream(i));
+      const float rate = detail::rate_after(options, before, total);
+      for (std::size_t i = first; i < end; ++i) trainers[worker].train(corpus[i], documents[i], rate, random.stream(i));
     });
     for (detail::DocumentTrainer& trainer : trainers) trainer.merge();
-    // Every word passes the root, so that is where trouble shows.
-    require<DataError>(simd::dot_padded(weights.nodes[0], weights.nodes[0], weights.nodes.width()) < 1e6F,
-                       "Doc2Vec diverged in epoch ", epoch + 1, "; lower learning_rate");
+    detail::require_stable(weights.nodes, epoch);
   }
   report(progress, {"Training Doc2Vec", total, total});
   return {Doc2Vec(options, std::move(vocabulary), std::move(weights.words), std::move(weights.nodes)),

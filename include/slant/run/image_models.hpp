@@ -160,17 +160,21 @@ class ImageModels {
       write_text_model(stream, train_doc2vec(trainer, variant, articles.size()));
     });
     const std::size_t count = corpus_->size();
-    return checkpoints.matrix(variant.file_prefix + "vectors.npy", count, settings_->doc2vec.dimensions,
-                              [&](std::ostream& stream) {
-                                const embed::Doc2Vec model = load_text_model(checkpoints.path(model_name));
-                                for (std::size_t row = 0; row < count;) {
-                                  std::vector<std::string_view> texts;
-                                  while (row < count && texts.size() < 128 * context_->cpu.threads())
-                                    texts.push_back(text_of(row++));
-                                  io::write_npy_rows(stream, infer_texts({context_->cpu}, model, texts).vectors.view());
-                                  report(context_->progress, {"inferring text vectors", row, count});
-                                }
-                              });
+    const auto write_vectors = [&](std::ostream& stream) {
+      const embed::Doc2Vec model = load_text_model(checkpoints.path(model_name));
+      std::size_t bytes = 0;
+      for (std::size_t row = 0; row < count; ++row) bytes += text_of(row).size();
+      TextInferrer inferrer(*context_, model, bytes / TextInferrer::bytes_per_word);
+      for (std::size_t row = 0; row < count;) {
+        std::vector<std::string_view> texts;
+        while (row < count && texts.size() < inferrer.batch_size()) texts.push_back(text_of(row++));
+        Matrix<float> vectors(texts.size(), model.dimensions());
+        inferrer.infer(texts, vectors.view());
+        io::write_npy_rows(stream, vectors.view());
+        report(context_->progress, {"inferring text vectors", row, count});
+      }
+    };
+    return checkpoints.matrix(variant.file_prefix + "vectors.npy", count, settings_->doc2vec.dimensions, write_vectors);
   }
 
   void add_majority() {

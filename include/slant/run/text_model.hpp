@@ -1,18 +1,17 @@
 #pragma once
 
-// From raw texts to a Doc2Vec model, and from raw texts to vectors.
+// From raw texts to a Doc2Vec model.
 
-#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
 #include "slant/embed/doc2vec.hpp"
 #include "slant/io/scratch_array.hpp"
-#include "slant/run/context.hpp"
+#include "slant/run/accelerator.hpp"
+#include "slant/run/text_inference.hpp"
 #include "slant/text/words.hpp"
 
 namespace slant::run {
@@ -36,14 +35,24 @@ class TextTrainer {
     return ids_.size();
   }
 
-  /// Call it once. The seed is the context's.
+  /// Call it once. The seed is the context's. A context with one thread trains on that thread, and so repeats exactly.
   [[nodiscard]] embed::Doc2Vec train(const Context& context) {
     require(!corpus_, "the texts were already trained on");
     embed::Vocabulary vocabulary = embed::training_vocabulary(options_, all_words_);
     warn_if_too_little(context, vocabulary);
     corpus_ = embed::renumber(std::exchange(all_words_, {}), vocabulary, tokens_.map(), ends_);
     options_.seed = context.seed;
-    return embed::train_doc2vec(context.cpu, options_, std::move(vocabulary), *corpus_, context.progress).model;
+    constexpr std::string_view stage = "doc2vec training";
+    const auto on_cpu = [&] {
+      return embed::train_doc2vec(context.cpu, options_, std::move(vocabulary), *corpus_, context.progress).model;
+    };
+    const auto on_gpu = [&](embed::Doc2VecWork& gpu) {
+      return gpu.train(options_, vocabulary, *corpus_, context.progress, 0).model;
+    };
+    if (context.cpu.threads() > 1)
+      return on_best_device<embed::Doc2VecWork>(context, stage, gpu_is_worthwhile(context.cpu), on_gpu, on_cpu);
+    note_device(context, stage, "cpu");
+    return on_cpu();
   }
 
   /// The texts in the trained model's ids.
@@ -53,6 +62,13 @@ class TextTrainer {
   }
 
  private:
+  [[nodiscard]] bool gpu_is_worthwhile(const Cpu& cpu) const {
+    constexpr double values_per_thread_second = 1.5e6 * 200, least_seconds = 2;
+    const double values =
+        static_cast<double>(corpus_->tokens().size() * options_.epochs) * static_cast<double>(options_.dimensions);
+    return values >= least_seconds * values_per_thread_second * static_cast<double>(cpu.threads());
+  }
+
   /// The defaults suit thousands of full articles. Past these limits, the two halves of a news article find each
   /// other markedly less often.
   void warn_if_too_little(const Context& context, const embed::Vocabulary& kept) const {
@@ -76,39 +92,5 @@ class TextTrainer {
   std::vector<embed::WordId> ids_;
   std::optional<embed::Corpus> corpus_;
 };
-
-/// The ids of the words of a text that the vocabulary has.
-[[nodiscard]] inline std::vector<embed::WordId> known_words(const embed::Vocabulary& vocabulary,
-                                                            std::string_view text) {
-  std::vector<embed::WordId> ids;
-  text::for_each_word(text, [&](const text::Word& word) {
-    if (const auto id = vocabulary.find(word.folded)) ids.push_back(*id);
-  });
-  return ids;
-}
-
-struct TextVectors {
-  Matrix<float> vectors;
-  /// For each text. At 0 its vector is zero.
-  std::vector<std::size_t> known_words;
-
-  [[nodiscard]] std::size_t without_words() const {
-    return static_cast<std::size_t>(std::ranges::count(known_words, 0));
-  }
-};
-
-/// A row for each text, which depends on the model and that text alone.
-[[nodiscard]] inline TextVectors infer_texts(const Context& context, const embed::Doc2Vec& model,
-                                             std::span<const std::string_view> texts) {
-  TextVectors result{Matrix<float>(texts.size(), model.dimensions()), std::vector<std::size_t>(texts.size())};
-  std::vector inferrers(std::min(context.cpu.threads(), texts.size()), embed::Doc2VecInferrer(model));
-  context.cpu.for_each(texts.size(), [&](std::size_t i, std::size_t worker) {
-    if (worker == 0) report(context.progress, {"Inferring text vectors", i, texts.size()});
-    result.known_words[i] =
-        inferrers[worker].infer(known_words(model.vocabulary(), texts[i]), result.vectors.row(i)).tokens;
-  });
-  report(context.progress, {"Inferring text vectors", texts.size(), texts.size()});
-  return result;
-}
 
 }  // namespace slant::run

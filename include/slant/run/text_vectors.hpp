@@ -54,13 +54,12 @@ inline void write_text_vectors(const Context& context, Output& output, const emb
   io::AtomicFile vectors = output.open(text_vectors_name), documents = output.open(documents_name);
   io::write_npy_header<float>(vectors.stream(), corpus.size(), model.dimensions());
   io::CsvWriter table(documents.stream(), {"id", "known_words"});
-  Matrix<float> batch(std::min(corpus.size(), 512 * context.cpu.threads()), model.dimensions());
-  std::vector inferrers(std::min(context.cpu.threads(), corpus.size()), embed::Doc2VecInferrer(model));
+  TextInferrer inferrer(context, model, corpus.tokens().size());
+  Matrix<float> batch(std::min(corpus.size(), inferrer.batch_size()), model.dimensions());
   std::size_t empty = 0;
   for (std::size_t first = 0; first < corpus.size(); first += batch.rows()) {
     const std::size_t count = std::min(batch.rows(), corpus.size() - first);
-    context.cpu.for_each(
-        count, [&](std::size_t i, std::size_t worker) { inferrers[worker].infer(corpus[first + i], batch.row(i)); });
+    inferrer.infer(corpus.slice(first, count), batch.view().slice(0, count));
     io::write_npy_rows(vectors.stream(), batch.view().slice(0, count));
     for (std::size_t i = first; i < first + count; ++i) {
       table.row(ids[i], corpus[i].size());

@@ -13,24 +13,27 @@
 
 namespace slant::embed::detail {
 
+/// From a word's place to the edge of the one window that gives a document its mean share of the hidden vector.
+[[nodiscard]] inline double window_reach(std::size_t window) {
+  double shares = 0;
+  for (std::size_t radius = 1; radius <= window; ++radius) shares += 1 / static_cast<double>(2 * radius + 1);
+  return static_cast<double>(window) / shares / 2;
+}
+
 /// A text's likelihood as a function of its vector d, with the model frozen: one logistic term for each branch on the
 /// way to each word. The context's part of every logit is computed once, and d enters only through its product with
 /// each distinct node.
 ///
 /// Training's chance events are replaced by their means. A word weighs its chance of surviving the thinning, and the
-/// window has the one radius that gives d its mean share of the hidden vector.
+/// window has a fixed reach.
 class DocumentLikelihood {
  public:
   explicit DocumentLikelihood(const Doc2Vec& model)
       : model_(&model),
+        reach_(window_reach(model.options().window)),
         local_ids_(model.tree().nodes()),
         used_(divide_up(local_ids_.size(), 64)),
-        scratch_(2, model.dimensions()) {
-    const std::size_t window = model.options().window;
-    double shares = 0;
-    for (std::size_t radius = 1; radius <= window; ++radius) shares += 1 / static_cast<double>(2 * radius + 1);
-    reach_ = static_cast<double>(window) / shares / 2;
-  }
+        scratch_(2, model.dimensions()) {}
 
   /// Starts on a text, at d = 0.
   void assign(std::span<const WordId> tokens) {
@@ -68,6 +71,11 @@ class DocumentLikelihood {
     std::ranges::fill(by_node_, 0.0F);
     for (std::size_t i = 0; i < term_nodes_.size(); ++i) by_node_[term_nodes_[i]] += residuals_[i];
     simd::add_rows(by_node_.data(), rows_, scratch_.width(), sum);
+  }
+
+  [[nodiscard]] double dot(const float* x, const float* y) const { return simd::dot_padded(x, y, scratch_.width()); }
+  void combine(float a, const float* x, float b, const float* y, float* sum) const {
+    simd::combine(a, x, b, y, scratch_.width(), sum);
   }
 
  private:
@@ -123,7 +131,7 @@ class DocumentLikelihood {
   }
 
   const Doc2Vec* model_;
-  double reach_;                ///< From a word's place to the window's edge.
+  double reach_;
   std::vector<double> places_;  ///< Of each word's middle, when a word is as long as it weighs.
   std::vector<std::uint32_t> local_ids_, term_nodes_;
   std::vector<std::uint64_t> used_;  ///< A bit for each node.

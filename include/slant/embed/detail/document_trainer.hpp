@@ -24,10 +24,14 @@ struct SharedWeights {
   VectorTable nodes;
 };
 
-/// One thread's stochastic gradient descent over documents.
-///
 /// word2vec draws the window's radius anew at each word. Here it sweeps up and down through the same values, by one
 /// a word, so that both ends of the window only move forwards and each word enters and leaves it once.
+template <class Count>
+[[nodiscard]] SLANT_HOST_DEVICE constexpr Count swept_radius(Count phase, Count window) {
+  return phase < window ? phase + 1 : 2 * window - phase;
+}
+
+/// One thread's stochastic gradient descent over documents.
 class alignas(cache_line) DocumentTrainer {
  public:
   DocumentTrainer(SharedWeights& weights, std::size_t window, std::size_t threads)
@@ -50,7 +54,7 @@ class alignas(cache_line) DocumentTrainer {
 
     std::size_t begin = 0, end = 0;
     for (std::size_t centre = 0; centre < size; ++centre) {
-      const std::size_t radius = phase < window_ ? phase + 1 : 2 * window_ - phase;
+      const std::size_t radius = swept_radius(phase, window_);
       if (++phase == 2 * window_) phase = 0;
       for (; begin + radius < centre; ++begin) rows.leave(words_.use(kept_[begin]), slot(begin));
       for (; end < std::min(size, centre + radius + 1); ++end) {
