@@ -31,7 +31,8 @@ std::vector<std::uint8_t> make_pictures(std::size_t count, std::size_t side) {
     for (std::size_t i = 0; i < side * side; ++i) {
       const std::size_t row = i / side, col = i % side;
       const double wave = std::sin(across * static_cast<double>(col) + down * static_cast<double>(row));
-      bytes[(plane / 3 * side * side + i) * 3 + plane % 3] = static_cast<std::uint8_t>(level + 40 * wave + random.uniform(-25, 25));
+      bytes[(plane / 3 * side * side + i) * 3 + plane % 3] =
+          static_cast<std::uint8_t>(level + 40 * wave + random.uniform(-25, 25));
     }
   }
   return bytes;
@@ -53,7 +54,8 @@ double rate_of(std::size_t calls, const Start& start) {
     auto running = start();
     for (std::size_t i = 1; i < calls; ++i) std::exchange(running, start())();
     running();
-    rates.push_back(static_cast<double>(calls) / std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count());
+    rates.push_back(static_cast<double>(calls) /
+                    std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count());
   }
   std::ranges::sort(rates);
   return rates[2];
@@ -61,15 +63,19 @@ double rate_of(std::size_t calls, const Start& start) {
 
 /// Prints pictures a second. Each batch comes from bytes in pageable host memory, and each result goes back there.
 template <class T>
-void time_network(CudaDevice<T>& device, const std::string& job, std::size_t depth, std::size_t side, std::size_t size) {
-  const images::NetworkSpec spec{.backbone = depth == 18 ? nn::resnet18 : nn::resnet50, .picture_side = side, .outputs = classes};
+void time_network(CudaDevice<T>& device, const std::string& job, std::size_t depth, std::size_t side,
+                  std::size_t size) {
+  const images::NetworkSpec spec{
+      .backbone = depth == 18 ? nn::resnet18 : nn::resnet50, .picture_side = side, .outputs = classes};
   const std::vector<std::uint8_t> pictures = make_pictures(size, side);
   const std::vector<std::uint32_t> labels = make_labels(size);
   const images::Batch batch{.size = size, .pictures = pictures};
-  const std::unique_ptr<images::Network> network = std::make_unique<images::DeviceNetwork<CudaDevice<T>>>(device, spec, 1, size);
+  const std::unique_ptr<images::Network> network =
+      std::make_unique<images::DeviceNetwork<CudaDevice<T>>>(device, spec, 1, size);
   network->start_training({}, {});
-  const double rate = job == "training" ? rate_of(10, [&] { return network->start_step(batch, {.labels = labels}); })
-                                        : rate_of(30, [&] { return network->start_inference(batch, images::Outputs::features); });
+  const double rate = job == "training"
+                          ? rate_of(10, [&] { return network->start_step(batch, {.labels = labels}); })
+                          : rate_of(30, [&] { return network->start_inference(batch, images::Outputs::features); });
   std::cout << rate * static_cast<double>(size) << '\n';
 }
 
@@ -91,7 +97,11 @@ void time_adam(cuda::Gpu& gpu, CudaDevice<>& device, std::size_t size) {
     std::cout << rate * repeats * 8 * sizeof(float) * static_cast<double>(size) / 1e9 << '\n';
   };
   print_rate([&] { adam.step({values.data(), size}, {gradients.data(), size}); });
-  print_rate([&] { cuda::check(cudaMemcpyAsync(to.data(), from.data(), to.size() * sizeof(float), cudaMemcpyDeviceToDevice, gpu.stream()), "copy"); });
+  print_rate([&] {
+    cuda::check(
+        cudaMemcpyAsync(to.data(), from.data(), to.size() * sizeof(float), cudaMemcpyDeviceToDevice, gpu.stream()),
+        "copy");
+  });
 }
 
 template <class T>
@@ -110,7 +120,8 @@ void write_step(CudaDevice<T>& device, const Folder& folder) {
   const std::vector<std::uint8_t> pictures = make_pictures(size, spec.picture_side);
   const std::vector<std::uint32_t> labels = make_labels(size);
   const images::Batch batch{.size = size, .pictures = pictures};
-  const std::unique_ptr<images::Network> network = std::make_unique<images::DeviceNetwork<CudaDevice<T>>>(device, spec, 1, size);
+  const std::unique_ptr<images::Network> network =
+      std::make_unique<images::DeviceNetwork<CudaDevice<T>>>(device, spec, 1, size);
   // With every gain at 1, an untrained ResNet's gradient is chaotic.
   images::Weights weights = network->weights();
   for (auto& [name, tensor] : weights)
@@ -118,7 +129,8 @@ void write_step(CudaDevice<T>& device, const Folder& folder) {
   network->load(weights);
   network->start_training(unmoving, {});
   double loss = 0;
-  for (int step = 0; step < 40; ++step) loss = network->train_step(batch, {.labels = labels});  // The statistics settle.
+  for (int step = 0; step < 40; ++step)
+    loss = network->train_step(batch, {.labels = labels});  // The statistics settle.
 
   nn::ParameterLayout layout;
   static_cast<void>(nn::resnet<CudaDevice<T>>(layout));
@@ -136,7 +148,8 @@ void write_step(CudaDevice<T>& device, const Folder& folder) {
   write_raw(folder / "pictures", pictures);
 }
 
-/// Each line of the input is a job: `adam SIZE`, `step PRECISION FOLDER`, or `training|features PRECISION DEPTH SIDE BATCH`.
+/// Each line of the input is a job: `adam SIZE`, `step PRECISION FOLDER`, or `training|features PRECISION DEPTH SIDE
+/// BATCH`.
 void serve() {
   cuda::Gpu gpu;
   const auto narrow = std::make_unique<CudaDevice<cuda::Bf16>>(gpu);

@@ -73,7 +73,7 @@ concept Device =
       device.convert(count, tensor, values);
 
       device.repeat(recording, work);
-      device.aside(std::vector<std::shared_ptr<void>>(), work);
+      device.aside({device.allocate(count)}, work);
 
       device.prepare_filter(convolution, values, values, values, filter);
       device.convolve(convolution, tensor, filter, tensor, flag, tensor);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -52,8 +53,8 @@ class BasicDevice {
   }
 
   void repeat(Recording& recording, const std::invocable auto& work) { queue_.repeat(recording, work); }
-  void aside(std::vector<std::shared_ptr<void>> kept, const std::invocable auto& work) {
-    queue_.aside(std::move(kept), work);
+  void aside(std::initializer_list<std::shared_ptr<void>> kept, const std::invocable auto& work) {
+    queue_.aside(kept, work);
   }
 
   void prepare_filter(const Convolution& shapes, const float* weights, const float* scale, const float* shift,

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <initializer_list>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -83,11 +84,11 @@ class Queue {
   }
 
   template <class Work>
-  void aside(std::vector<std::shared_ptr<void>> kept, const Work& work) {
+  void aside(std::initializer_list<std::shared_ptr<void>> kept, const Work& work) {
     if (!repeating_ || is_aside() || most_aside == 0) return work();
     join(most_aside - 1);
     const Event fork = make_event();
-    running_aside_.push_back({make_event(), std::move(kept)});
+    running_aside_.push_back({make_event(), kept});
     check(cudaEventRecord(fork.get(), stream_), "mark a stream");
     check(cudaStreamWaitEvent(side_.get(), fork.get(), 0), "fork a stream");
     cudaStream_t const main = std::exchange(stream_, side_.get());

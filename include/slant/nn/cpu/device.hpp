@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <vector>
 
@@ -57,7 +58,7 @@ class CpuDevice {
   /// same operations each time, on arrays that outlive the recording, and neither upload, download nor step Adam.
   void repeat(Recording& /*recording*/, const std::invocable auto& work) { work(); }
   /// Does `work`, whose inputs are `kept` and stay unchanged. Inside `repeat` a GPU may overlap it with what follows.
-  void aside(const std::vector<std::shared_ptr<void>>& /*kept*/, const std::invocable auto& work) { work(); }
+  void aside(std::initializer_list<std::shared_ptr<void>> /*kept*/, const std::invocable auto& work) { work(); }
 
   /// `scale` and `shift`, unless null, apply to each output channel. The method is chosen as for one image, so an
   /// image's result does not depend on the batch that it is in.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -10,8 +11,7 @@
 
 #include <cudnn_frontend.h>
 
-#include "slant/cuda/nn/pack.cuh"
-#include "slant/cuda/nn/products.cuh"
+#include "slant/cuda/nn/tuning.cuh"
 
 namespace slant::cuda {
 
@@ -21,48 +21,67 @@ inline void check(cudnnStatus_t status, const char* action) {
   require<DeviceError>(status == CUDNN_STATUS_SUCCESS, "cuDNN cannot ", action, ": ", cudnnGetErrorString(status));
 }
 
-/// The ways in which cuDNN's graph API can do a convolution, best first by its heuristics. Those that are not
-/// repeatable, or that round more than the type does, are left out.
-template <Element T>
-class CudnnPlan {
+/// Starts the library when it is first needed, so that a network with no convolution never loads its kernels.
+class Cudnn {
  public:
-  CudnnPlan(cudnnHandle_t handle, const Product& product, bool compile = false) {
+  /// Work aside runs at the same time as the rest, so it has a handle of its own.
+  [[nodiscard]] cudnnHandle_t handle(bool aside = false) {
+    auto& kept = handles_[aside ? 1 : 0];
+    cudnnHandle_t made = kept.get();
+    if (made == nullptr) {
+      check(cudnnCreate(&made), "start");
+      kept.reset(made);
+    }
+    return made;
+  }
+
+ private:
+  std::array<Owned<cudnnHandle_t, cudnnDestroy>, 2> handles_;
+};
+
+/// Whether to accept kernels that cuDNN compiles on the spot, which takes about a second each.
+enum class Compiling : std::uint8_t { refused, allowed };
+
+/// The ways in which cuDNN's graph API can do a convolution. Those that are not repeatable, or that round more than
+/// the type does, are left out.
+template <Element T>
+class CudnnWays final : public Ways {
+ public:
+  CudnnWays(Cudnn& cudnn, const Product& product, Compiling compiling) : cudnn_(&cudnn) {
     namespace fe = cudnn_frontend;
     graph_.set_io_data_type(type)
         .set_intermediate_data_type(fe::DataType_t::FLOAT)
         .set_compute_data_type(fe::DataType_t::FLOAT);
     describe(product);
-    if (graph_.validate().is_bad() || graph_.build_operation_graph(handle).is_bad() ||
+    if (graph_.validate().is_bad() || graph_.build_operation_graph(cudnn.handle()).is_bad() ||
         graph_.create_execution_plans({fe::HeurMode_t::A, fe::HeurMode_t::FALLBACK}).is_bad())
       return;
     using Note = fe::NumericalNote_t;
     graph_.deselect_numeric_notes(
         {Note::NONDETERMINISTIC, Note::DOWN_CONVERT_INPUTS, Note::REDUCED_PRECISION_REDUCTION, Note::FFT});
     if (std::same_as<T, float>) graph_.deselect_numeric_notes({Note::TENSOR_CORE});  // They would round to TF32.
-    if (!compile) graph_.deselect_behavior_notes({fe::BehaviorNote_t::RUNTIME_COMPILATION});
-    graph_.deselect_workspace_greater_than(std::int64_t{256} << 20U);
+    if (compiling == Compiling::refused) graph_.deselect_behavior_notes({fe::BehaviorNote_t::RUNTIME_COMPILATION});
+    const std::size_t operands = product.left_size() + product.right_size() + product.result_size();
+    graph_.deselect_workspace_greater_than(signed_size((std::size_t{128} << 20U) + 3 * operands * sizeof(T)));
     ways_ = static_cast<std::size_t>(graph_.get_execution_plan_count());
   }
 
-  [[nodiscard]] std::size_t ways() const { return ways_; }
-  [[nodiscard]] bool prepare(std::size_t way) { return graph_.build_plan_at_index(signed_size(way)).is_good(); }
-  [[nodiscard]] std::size_t workspace(std::size_t way) const {
-    return static_cast<std::size_t>(graph_.get_workspace_size_plan_at_index(signed_size(way)));
-  }
-  std::string name(std::size_t way) const {
-    std::string n;
-    (void)graph_.get_plan_name_at_index(way, n);
-    return n;
+  [[nodiscard]] std::size_t count() const override { return ways_; }
+  [[nodiscard]] bool prepare(std::size_t way) override {
+    return graph_.build_plan_at_index(signed_size(way)).is_good();
   }
 
-  void run(cudnnHandle_t handle, cudaStream_t stream, std::size_t way, const Operands& operands, void* scratch) {
-    check(cudnnSetStream(handle, stream), "choose a stream");
-    std::unordered_map<std::int64_t, void*> pointers;
-    std::int64_t id = 0;
-    for (const void* pointer :
-         {operands.left, operands.right, static_cast<const void*>(operands.result), operands.bias, operands.addend})
-      if (++id, pointer != nullptr) pointers[id] = const_cast<void*>(pointer);
-    auto status = graph_.execute_plan_at_index(handle, pointers, scratch, signed_size(way));
+  void run(Queue& queue, std::size_t way, const Operands& operands) override {
+    cudnnHandle_t handle = cudnn_->handle(queue.is_aside());
+    check(cudnnSetStream(handle, queue.stream()), "choose a stream");
+    std::unordered_map<std::int64_t, void*> pointers{{left, const_cast<void*>(operands.left)},
+                                                     {right, const_cast<void*>(operands.right)},
+                                                     {result, operands.result}};
+    if (operands.bias != nullptr) pointers[bias] = const_cast<void*>(operands.bias);
+    if (operands.addend != nullptr) pointers[addend] = const_cast<void*>(operands.addend);
+    const auto scratch =
+        queue.allocate(static_cast<std::size_t>(graph_.get_workspace_size_plan_at_index(signed_size(way))));
+    auto status = graph_.execute_plan_at_index(handle, pointers, scratch.get(), signed_size(way));
     require<DeviceError>(status.is_good(), "cuDNN cannot convolve: ", status.get_message());
   }
 
@@ -118,6 +137,7 @@ class CudnnPlan {
     shaped(value, shape, result)->set_output(true);
   }
 
+  Cudnn* cudnn_;
   cudnn_frontend::graph::Graph graph_;
   std::size_t ways_ = 0;
 };

@@ -7,8 +7,7 @@
 
 #include <cublasLt.h>
 
-#include "slant/cuda/nn/pack.cuh"
-#include "slant/cuda/nn/products.cuh"
+#include "slant/cuda/nn/tuning.cuh"
 
 namespace slant::cuda {
 
@@ -18,12 +17,28 @@ inline void check(cublasStatus_t status, const char* action) {
                        cublasLtGetStatusString(status));
 }
 
-/// The ways in which cuBLAS can do a matrix product, best first by its heuristics. All sum in fp32, in a fixed order.
+/// Starts the library when it is first needed.
+class Cublas {
+ public:
+  [[nodiscard]] cublasLtHandle_t handle() {
+    cublasLtHandle_t made = handle_.get();
+    if (made == nullptr) {
+      check(cublasLtCreate(&made), "start");
+      handle_.reset(made);
+    }
+    return made;
+  }
+
+ private:
+  Owned<cublasLtHandle_t, cublasLtDestroy> handle_;
+};
+
+/// The ways in which cuBLAS can do a matrix product. All sum in fp32, in a fixed order.
 /// cuBLAS is column-major, so it sees each matrix transposed and the operands swapped.
 template <Element T>
-class CublasPlan {
+class CublasWays final : public Ways {
  public:
-  CublasPlan(cublasLtHandle_t handle, const Product& product, std::size_t most_ways) : addend_(product.addend) {
+  CublasWays(Cublas& cublas, const Product& product) : handle_(cublas.handle()), addend_(product.addend) {
     const std::size_t pixels = product.shapes.input.pixels();
     const std::size_t inputs = product.shapes.input.channels, outputs = product.shapes.output.channels;
     cublasLtMatmulDesc_t operation = nullptr;
@@ -39,20 +54,20 @@ class CublasPlan {
     const cublasLtEpilogue_t rectified = product.bias ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_RELU;
     const cublasLtEpilogue_t plain = product.bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
     set(CUBLASLT_MATMUL_DESC_EPILOGUE, product.relu ? rectified : plain);
-    find_ways(handle, most_ways);
+    find_ways();
   }
 
-  [[nodiscard]] std::size_t ways() const { return ways_.size(); }
-  [[nodiscard]] bool prepare(std::size_t way) const { return ways_[way].state == CUBLAS_STATUS_SUCCESS; }
-  [[nodiscard]] std::size_t workspace(std::size_t way) const { return ways_[way].workspaceSize; }
+  [[nodiscard]] std::size_t count() const override { return ways_.size(); }
+  [[nodiscard]] bool prepare(std::size_t way) override { return ways_[way].state == CUBLAS_STATUS_SUCCESS; }
 
-  void run(cublasLtHandle_t handle, cudaStream_t stream, std::size_t way, const Operands& operands, void* scratch) {
+  void run(Queue& queue, std::size_t way, const Operands& operands) override {
+    const std::size_t room = ways_[way].workspaceSize;
     if (operands.bias != nullptr) set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, operands.bias);
     const float alpha = 1, beta = addend_ ? 1 : 0;
-    check(cublasLtMatmul(handle, operation_.get(), &alpha, swapped_ ? operands.right : operands.left, a_.get(),
+    check(cublasLtMatmul(handle_, operation_.get(), &alpha, swapped_ ? operands.right : operands.left, a_.get(),
                          swapped_ ? operands.left : operands.right, b_.get(), &beta,
                          addend_ ? operands.addend : operands.result, result_.get(), operands.result, result_.get(),
-                         &ways_[way].algo, scratch, workspace(way), stream),
+                         &ways_[way].algo, queue.allocate(room).get(), room, queue.stream()),
           "multiply");
   }
 
@@ -71,7 +86,8 @@ class CublasPlan {
           "describe a product");
   }
 
-  void find_ways(cublasLtHandle_t handle, std::size_t most) {
+  void find_ways() {
+    constexpr int most = 8;
     cublasLtMatmulPreference_t made = nullptr;
     check(cublasLtMatmulPreferenceCreate(&made), "plan a product");
     const Owned<cublasLtMatmulPreference_t, cublasLtMatmulPreferenceDestroy> preference(made);
@@ -85,13 +101,13 @@ class CublasPlan {
       prefer(operand, std::uint32_t{16});
     ways_.resize(most);
     int found = 0;
-    const cublasStatus_t status =
-        cublasLtMatmulAlgoGetHeuristic(handle, operation_.get(), a_.get(), b_.get(), result_.get(), result_.get(), made,
-                                       static_cast<int>(most), ways_.data(), &found);
+    const cublasStatus_t status = cublasLtMatmulAlgoGetHeuristic(
+        handle_, operation_.get(), a_.get(), b_.get(), result_.get(), result_.get(), made, most, ways_.data(), &found);
     if (status != CUBLAS_STATUS_NOT_SUPPORTED) check(status, "plan a product");
     ways_.resize(status == CUBLAS_STATUS_SUCCESS ? static_cast<std::size_t>(found) : 0);
   }
 
+  cublasLtHandle_t handle_;
   bool addend_;
   bool swapped_ = false;
   Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> operation_;
