@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "slant/matrix/truncated_svd.hpp"
@@ -14,8 +15,8 @@ namespace slant::bench {
 
 namespace {
 
-Matrix<float> normal_rows(std::size_t rows, std::size_t cols, Random& random) {
-  Matrix<float> result(rows, cols);
+Matrix<float> normal_rows(std::size_t count, std::size_t traits, Random& random) {
+  Matrix<float> result(count, traits);
   for (float& value : result.values()) value = static_cast<float>(random.normal());
   return result;
 }
@@ -67,7 +68,7 @@ CompletionCase<T> ratings_case(std::size_t rows, std::size_t cols, std::size_t r
   std::vector<T> values;
   for_share_of_cells(rows, cols, share, random, [&](matrix::Cell cell) {
     cells.push_back(cell);
-    const double noise = random.uniform(-std::sqrt(3), std::sqrt(3));
+    const double noise = random.uniform(-std::numbers::sqrt3, std::numbers::sqrt3);
     values.push_back(static_cast<T>(simd::padded_dot<float>(left.row(cell.row), right.row(cell.col)) + noise));
   });
   return {message(rows, " x ", cols, ", 1% observed"),

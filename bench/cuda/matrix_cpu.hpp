@@ -38,7 +38,8 @@ TimedCompletion<T> time_completion(const Device& device, const CompletionCase<T>
   TimedCompletion<T> result;
   const auto start = Clock::now();
   {
-    matrix::SoftImpute<T, Device> solver(device, std::move(data), {.max_rank = problem.rank});
+    matrix::IncompleteMatrix<T> given = std::move(data);  // So that every device pays for freeing it.
+    matrix::SoftImpute<T, Device> solver(device, std::move(given), {.max_rank = problem.rank});
     const auto ready = Clock::now();
     for (const double lambda : problem.lambdas) {
       result.fit = solver.solve(lambda);

@@ -58,19 +58,11 @@ struct Completion {
 template <class T, CompletionDevice<T> Device = Cpu>
 class SoftImpute {
  public:
-  SoftImpute(const Device& device, IncompleteMatrix<T> matrix, const SoftImputeOptions& options = {})
-      : options_(options),
-        shape_{matrix.rows(), matrix.cols()},
-        rank_(checked_rank(options, matrix)),
-        long_side_(matrix.rows() < matrix.cols() ? 1 : 0),
-        full_step_(full_step(matrix)),
-        random_(options.seed),
-        ops_(device, std::move(matrix), rank_),
-        has_data_{ops_.has_data(0), ops_.has_data(1)},
-        now_{ops_.zero_factors(), std::vector<double>(rank_), std::vector<double>(rank_)},
-        before_{ops_.zero_factors(), now_.values, now_.strengths} {
-    fill_with_random_columns(1 - long_side_, 0);
-  }
+  /// The CPU keeps the matrix, so moving it in saves a copy. A GPU only reads it.
+  SoftImpute(const Device& device, IncompleteMatrix<T>&& matrix, const SoftImputeOptions& options = {})
+      : SoftImpute(options, device, std::move(matrix)) {}
+  SoftImpute(const Device& device, const IncompleteMatrix<T>& matrix, const SoftImputeOptions& options = {})
+      : SoftImpute(options, device, matrix) {}
 
   [[nodiscard]] Completion<T> solve(double lambda) {
     require(lambda >= 0 && std::isfinite(lambda), "lambda must be finite and not negative, not ", lambda);
@@ -107,6 +99,21 @@ class SoftImpute {
   static constexpr double rounding = std::numeric_limits<T>::epsilon();
   /// A direction this much weaker than the first is rounding noise, and could not be made orthogonal to it.
   static constexpr double negligible = std::max(1e-6, 500 * rounding);
+
+  template <class Data>
+  SoftImpute(const SoftImputeOptions& options, const Device& device, Data&& matrix)
+      : options_(options),
+        shape_{matrix.rows(), matrix.cols()},
+        rank_(checked_rank(options, matrix)),
+        long_side_(matrix.rows() < matrix.cols() ? 1 : 0),
+        full_step_(full_step(matrix)),
+        random_(options.seed),
+        ops_(device, std::forward<Data>(matrix), rank_),
+        has_data_{ops_.has_data(0), ops_.has_data(1)},
+        now_{ops_.zero_factors(), std::vector<double>(rank_), std::vector<double>(rank_)},
+        before_{ops_.zero_factors(), now_.values, now_.strengths} {
+    fill_with_random_columns(1 - long_side_, 0);
+  }
 
   static std::size_t checked_rank(const SoftImputeOptions& options, const IncompleteMatrix<T>& matrix) {
     require(options.max_rank > 0 && options.max_iterations > 0, "max_rank and max_iterations must be at least 1");
@@ -186,9 +193,14 @@ class SoftImpute {
 
 /// Completes `matrix` at one lambda.
 template <class T, CompletionDevice<T> Device>
-[[nodiscard]] Completion<T> soft_impute(const Device& device, IncompleteMatrix<T> matrix, double lambda,
+[[nodiscard]] Completion<T> soft_impute(const Device& device, IncompleteMatrix<T>&& matrix, double lambda,
                                         const SoftImputeOptions& options = {}) {
   return SoftImpute<T, Device>(device, std::move(matrix), options).solve(lambda);
+}
+template <class T, CompletionDevice<T> Device>
+[[nodiscard]] Completion<T> soft_impute(const Device& device, const IncompleteMatrix<T>& matrix, double lambda,
+                                        const SoftImputeOptions& options = {}) {
+  return SoftImpute<T, Device>(device, matrix, options).solve(lambda);
 }
 
 }  // namespace slant::matrix

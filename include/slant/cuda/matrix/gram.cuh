@@ -59,7 +59,8 @@ struct GramJob {
 };
 
 template <class T>
-__device__ void stage_rows(const GramJob<T>& job, std::size_t first, unsigned rows, bool add_carries, double* shared) {
+__device__ void stage_rows(const GramJob<T>& job, std::size_t first, unsigned rows, bool add_carries) {
+  auto* shared = shared_memory<double>();
   Pack<T>* packs = job.thin.packs + first * job.packs;
   for (unsigned at = threadIdx.x; at < rows * job.packs; at += block_threads) {
     Pack<T> pack = packs[at];
@@ -96,7 +97,7 @@ __global__ void __launch_bounds__(block_threads) sum_gram_parts(GramJob<T> job) 
     TileSums sums{};
     for (std::size_t first = begin; first < end; first += rows_at_once) {
       const auto rows = static_cast<unsigned>(std::min<std::size_t>(rows_at_once, end - first));
-      stage_rows(job, first, rows, first_tile == 0, shared);
+      stage_rows(job, first, rows, first_tile == 0);
       __syncthreads();
       for (unsigned row = slice; row < rows && slice < slices; row += slices)
         add_outer_product(shared + std::size_t{row} * width, corner, sums);
