@@ -125,7 +125,7 @@ static __global__ void sweep_tiles(const Sweep /*sweep*/) {}
 #ifdef __CUDACC__
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, sweep_tiles), "describe a kernel");
-  return attributes.maxThreadsPerBlock == threads;  // The empty stand-in has no such bound.
+  return attributes.maxThreadsPerBlock == int{threads};  // The empty stand-in has no such bound.
 #else
   return false;
 #endif
