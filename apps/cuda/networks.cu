@@ -28,7 +28,7 @@ class TrimAtEnd {
   CudaDevice<T>* trimmed_;
 };
 
-template <Element T>
+template <Element T>  // NOLINTNEXTLINE(misc-multiple-inheritance): a member would be destroyed too early
 class CudaNetwork final : TrimAtEnd<T>, public images::DeviceNetwork<CudaDevice<T>> {
  public:
   CudaNetwork(CudaDevice<T>& shared, const images::NetworkSpec& spec, std::uint64_t seed)

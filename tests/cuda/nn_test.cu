@@ -214,12 +214,12 @@ TEST_CASE("a recording replays on new values, and never writes to memory that wa
   };
   D::Recording recording;
   std::vector<Array<D>> bystanders;
-  for (std::uint64_t round = 0; round < 6; ++round) {
-    if (round == 4) device.trim();
-    if (round >= 2) bystanders.push_back(Array<D>::zeros(device, size));
-    from.assign(device, coarse_normals(round, size));
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    if (seed == 4) device.trim();
+    if (seed >= 2) bystanders.push_back(Array<D>::zeros(device, size));
+    from.assign(device, coarse_normals(seed, size));
     device.repeat(recording, work);
-    CHECK(to.download(device) == coarse_normals(round, size));
+    CHECK(to.download(device) == coarse_normals(seed, size));
   }
   CHECK(calls == 3);  // The rehearsal, the recording, and another after its memory was freed.
   for (const Array<D>& array : bystanders) CHECK(array.download(device) == std::vector<float>(size));

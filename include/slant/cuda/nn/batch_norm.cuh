@@ -188,6 +188,7 @@ void use_batch_moments(Queue& queue, const nn::Shape& shape, const T* input, con
                   BatchMoments<T>{input, origin, static_cast<double>(shape.pixels()), norm});
 }
 
+// NOLINTBEGIN(readability-non-const-parameter): the kernels write through these pointers
 template <class T>
 void norm_gradient(Queue& queue, const nn::Shape& shape, const T* input, const nn::Rectified<T>& rectified,
                    const Norm& norm, bool batch_moments, T* output_gradient, float* gain_gradient, float* bias_gradient,
@@ -203,5 +204,6 @@ void norm_gradient(Queue& queue, const nn::Shape& shape, const T* input, const n
   if (job.shared) job.signs = nullptr;
   map_channels<T>(queue, shape, aligned, job);
 }
+// NOLINTEND(readability-non-const-parameter)
 
 }  // namespace slant::cuda::ops

@@ -100,6 +100,7 @@ class BasicDevice {
   void relu_gradient(std::size_t size, const T* output, T* gradient) {
     for_each_index(queue_, size, ops::ReluGradient<T>{output, gradient});
   }
+  // NOLINTBEGIN(readability-non-const-parameter): the kernels write through these pointers
   void sum_pixels(const Shape& shape, const T* input, float* sums) {
     sum_channels<T>(queue_, shape, are_aligned(input), ops::SumPixels<T>{input, sums});
   }
@@ -135,6 +136,7 @@ class BasicDevice {
                             T* gradient) {
     for_each_index(queue_, size, ops::BinaryCrossEntropy<T>{logits, targets, weight, losses, gradient});
   }
+  // NOLINTEND(readability-non-const-parameter)
   void adam(std::size_t size, const nn::AdamStep<float>& step, float* values, float* gradients, float* means,
             float* squares) {
     queue_.require_outside_repeat("step Adam");

@@ -66,7 +66,7 @@ struct AddUnfolded {
 
   __device__ void operator()(std::size_t i) const {
     const Place at = place_of<1>(to, i);
-    const unsigned corner = at.row % 2 * 2 + at.col % 2;
+    const std::size_t corner = at.row % 2 * 2 + at.col % 2;
     plain[i] +=
         static_cast<float>(squares[from.offset(at.image, at.row / 2, at.col / 2) + corner * colours + at.channel]);
   }

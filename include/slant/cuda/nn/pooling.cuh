@@ -142,6 +142,7 @@ struct AveragePoolGradient {
   }
 };
 
+// NOLINTBEGIN(readability-non-const-parameter): the kernels write through these pointers
 template <class T>
 void max_pool(const Queue& queue, const nn::Shape& shape, const nn::Window& window, const T* input, T* output,
               std::uint8_t* choices) {
@@ -154,6 +155,7 @@ void max_pool(const Queue& queue, const nn::Shape& shape, const nn::Window& wind
     });
   });
 }
+// NOLINTEND(readability-non-const-parameter)
 
 template <class T>
 void max_pool_gradient(const Queue& queue, const nn::Shape& shape, const nn::Window& window,

@@ -91,7 +91,7 @@ class Queue {
     running_aside_.push_back({make_event(), kept});
     check(cudaEventRecord(fork.get(), stream_), "mark a stream");
     check(cudaStreamWaitEvent(side_.get(), fork.get(), 0), "fork a stream");
-    cudaStream_t const main = std::exchange(stream_, side_.get());
+    cudaStream_t main = std::exchange(stream_, side_.get());
     const Finally come_back([&] {
       stream_ = main;
       static_cast<void>(cudaEventRecord(running_aside_.back().done.get(), side_.get()));

@@ -33,7 +33,8 @@ struct Sweep {
     const unsigned packs = channels / n, columns = std::min(packs, sweep_columns), rows = block_threads / columns;
     const unsigned slabs = blocks_for(packs, columns);
     const std::size_t room = std::max<std::size_t>(gpu.multiprocessors() * sweep_waves / slabs, 1);
-    const auto parts = static_cast<unsigned>(std::min(room, divide_up(pixels, rows * sweep_loads_in_flight)));
+    const auto parts =
+        static_cast<unsigned>(std::min(room, divide_up(pixels, std::size_t{rows} * sweep_loads_in_flight)));
     return {{slabs, parts}, {columns, rows}};
   }
 
@@ -46,7 +47,7 @@ struct Sweep {
   /// Calls `use(load(offset), offset)` for this thread's packs, with several loads under way at once.
   template <unsigned n, class Load, class Use>
   __device__ void run(const Load& load, const Use& use) const {
-    const std::size_t chunk = std::size_t{blockDim.y} * sweep_loads_in_flight;
+    const std::size_t rows = blockDim.y, chunk = rows * sweep_loads_in_flight;
     const auto offset = [&](std::size_t pixel) {
       return (backwards ? pixels - 1 - pixel : pixel) * channels + channel<n>();
     };
@@ -54,10 +55,10 @@ struct Sweep {
       std::array<decltype(load(first)), sweep_loads_in_flight> loaded;
 #pragma unroll
       for (unsigned i = 0; i < sweep_loads_in_flight; ++i)
-        if (first + i * blockDim.y < pixels) loaded[i] = load(offset(first + i * blockDim.y));
+        if (first + i * rows < pixels) loaded[i] = load(offset(first + i * rows));
 #pragma unroll
       for (unsigned i = 0; i < sweep_loads_in_flight; ++i)
-        if (first + i * blockDim.y < pixels) use(loaded[i], offset(first + i * blockDim.y));
+        if (first + i * rows < pixels) use(loaded[i], offset(first + i * rows));
     }
   }
 };

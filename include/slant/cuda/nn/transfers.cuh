@@ -22,7 +22,10 @@ class Transfers {
 
   /// A large upload crosses the bus at once, beside the kernels that are running, and waits in a depot for its turn.
   void upload(const void* from, void* to, std::size_t bytes) {
-    if (bytes == 0 || bytes > largest) return gpu_->upload(from, to, bytes);
+    if (bytes == 0 || bytes > largest) {
+      gpu_->upload(from, to, bytes);
+      return;
+    }
     const std::shared_ptr<Slot> slot = take(bytes);
     std::memcpy(slot->host.data(), from, bytes);
     if (bytes < smallest_beside) {
@@ -70,13 +73,13 @@ class Transfers {
   /// A slot that neither the GPU nor a pending result is using. A host that runs far ahead is made to wait.
   std::shared_ptr<Slot> take(std::size_t bytes) {
     const std::size_t size = std::bit_ceil(std::max(bytes, smallest_slot));
-    const std::size_t most_in_flight = size < smallest_beside ? 32 : 3;
+    const std::ptrdiff_t most_in_flight = size < smallest_beside ? 32 : 3;
     const auto fits = [&](const std::shared_ptr<Slot>& slot) {
       return slot.use_count() == 1 && slot->host.size() == size;
     };
     const auto oldest = std::ranges::find_if(slots_, fits);
     if (oldest == slots_.end() || (cudaEventQuery((*oldest)->used.get()) == cudaErrorNotReady &&
-                                   static_cast<std::size_t>(std::ranges::count_if(slots_, fits)) < most_in_flight))
+                                   std::ranges::count_if(slots_, fits) < most_in_flight))
       return slots_.emplace_back(std::make_shared<Slot>(Slot{PinnedBuffer<std::byte>(size)}));
     check(cudaEventSynchronize((*oldest)->used.get()), "finish its work");
     std::rotate(oldest, oldest + 1, slots_.end());
