@@ -25,13 +25,13 @@ std::vector<double> distances_from(const Matrix<float>& rows, std::size_t query)
 }
 
 /// Rounding may swap near ties, so a neighbour is right if its distance is.
-void compare_neighbors(const Cpu& /*cpu*/, images::NeighborWork& gpu) {
+void compare_neighbors(const Cpu& cpu, images::NeighborWork& gpu) {
   constexpr std::size_t k = 10;
-  constexpr double tolerance = 2e-3;
+  constexpr double tolerance = 1e-4;
   Matrix<float> rows(301, 70);
   Random random(1);
   for (float& value : rows.values()) value = static_cast<float>(random.uniform(-1, 1));
-  const search::NeighborTable table = gpu.neighbors(rows, k, 1, {});
+  const search::NeighborTable table = gpu.neighbors(cpu, rows, k, 1, {});
   require<DeviceError>(table.size() == rows.rows(), "it answered ", table.size(), " of ", rows.rows(), " queries");
   for (std::size_t query = 0; query < rows.rows(); ++query) {
     const std::vector<double> distances = distances_from(rows, query);

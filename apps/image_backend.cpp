@@ -1,5 +1,6 @@
 #include "image_backend.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -40,9 +41,11 @@ class BestBackend final : public images::Backend {
 
   [[nodiscard]] search::NeighborTable neighbors(MatrixView<const float> rows, std::size_t k, std::uint64_t seed,
                                                 const ProgressCallback& progress) override {
+    const bool worthwhile = rows.rows() > (gpu_is_open_ ? 1000 : 4000 * context_.cpu.threads()) &&
+                            std::min(k, rows.rows()) <= search::max_gpu_neighbors;
     return run::on_best_device<images::NeighborWork>(
-        context_, "neighbours", rows.rows() > (gpu_is_open_ ? 500 : 4000),
-        [&](images::NeighborWork& gpu) { return gpu.neighbors(rows, k, seed, progress); },
+        context_, "neighbours", worthwhile,
+        [&](images::NeighborWork& gpu) { return gpu.neighbors(context_.cpu, rows, k, seed, progress); },
         [&] { return cpu_->neighbors(rows, k, seed, progress); });
   }
 

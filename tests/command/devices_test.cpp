@@ -113,7 +113,7 @@ TEST_CASE("cuda takes small work too, and decoding ahead of it changes nothing")
 }
 
 TEST_CASE("a faulty GPU stops cuda, and auto warns and uses the CPU") {
-  const auto [fault, cause] = GENERATE(table<std::string, std::string>({{"features", "the features differ"},
+  const auto [fault, cause] = GENERATE(table<std::string, std::string>({{"numbers", "the features differ"},
                                                                         {"nan", "nan"},
                                                                         {"gradients", "the gradients differ"},
                                                                         {"full", "out of memory"},
@@ -143,9 +143,41 @@ TEST_CASE("devices lists the GPU, and checks each kind of work") {
   const Outcome sound = with_fake_gpu().run({"devices", "--check"});
   INFO(sound);
   CHECK(sound.exit_code == 0);
-  const Outcome faulty = with_fake_gpu().run({"devices", "--check"}, "neighbours");
+  const Outcome faulty = with_fake_gpu().run({"devices", "--check"}, "numbers");
   CHECK(faulty.exit_code == 1);
-  CHECK_THAT(faulty.out, ContainsSubstring("networks in bf16: ok") && ContainsSubstring("neighbours: FAILED"));
+  for (const std::string work :
+       {"networks in bf16", "networks in fp32", "neighbours", "Doc2Vec", "alignment", "matrix completion"}) {
+    CHECK_THAT(sound.out, ContainsSubstring(work + ": ok"));
+    CHECK_THAT(faulty.out, ContainsSubstring(work + ": FAILED"));
+  }
+}
+
+TEST_CASE("the text and quotes commands hand their work to the GPU, and get the same results") {
+  const TempFolder dir;
+  run_slant_ok({"sample", "quotes", "--out", dir / "in"});
+  const Arguments quotes{"quotes",
+                         "run",
+                         "--speeches",
+                         dir / "in/speeches.jsonl",
+                         "--articles",
+                         dir / "in/articles.jsonl",
+                         "--sentiment-model",
+                         "none",
+                         "--out",
+                         dir / "out"};
+  const Arguments text{"text",      "train", "--articles", image_sample() / "manifest.jsonl",
+                       "--threads", "1",     "--out",      dir / "out"};
+  for (const auto& [call, file] : {std::pair(quotes, "prediction.csv"), std::pair(text, "vectors.npy")}) {
+    run_slant_ok(plus(call, {"--device", "cpu"}));
+    const std::string expected = read_file(dir / "out" / file);
+    REQUIRE(with_fake_gpu().run(plus(call, {"--device", "cuda"})).exit_code == 0);
+    CHECK((read_file(dir / "out" / file) == expected));
+    const auto devices = read_json(dir / "out/summary.json").at("devices");
+    CHECK(devices.size() == 2);
+    for (const auto& used : devices) CHECK(used.get<Arguments>() == Arguments{"cuda"});
+  }
+  CHECK_THAT(with_fake_gpu().run(plus(text, {"--device", "cuda"}), "full").err,
+             ContainsSubstring("out of memory; use --device cpu or auto"));
 }
 
 TEST_CASE("a batch too large for the GPU is refused before training, with one that fits") {
@@ -194,7 +226,7 @@ TEST_CASE("quotes match writes the same tables on a GPU, and never hides its fau
   for (const char* table : {"out/matches.csv", "out/clusters.csv", "out/edges.csv", "out/near_misses.csv"})
     CHECK((read_file(dir / table) == read_file(on_cpu / table)));
 
-  CHECK_THAT(with_fake_gpu().run(call(dir, "cuda"), "hits").err, ContainsSubstring("differ from the CPU's"));
+  CHECK_THAT(with_fake_gpu().run(call(dir, "cuda"), "numbers").err, ContainsSubstring("differ from the CPU's"));
   for (const char* fault : {"index", "queries"}) {
     const Outcome full = with_fake_gpu().run(call(dir, "cuda"), fault);
     CHECK(full.exit_code == 1);

@@ -27,8 +27,9 @@ class NeighborWork {
  public:
   static constexpr std::string_view work_name = "neighbours";
   virtual ~NeighborWork() = default;
-  [[nodiscard]] virtual search::NeighborTable neighbors(MatrixView<const float> rows, std::size_t k, std::uint64_t seed,
-                                                        const ProgressCallback& progress) = 0;
+  /// As `Backend::neighbors`, for k up to `search::max_gpu_neighbors`. The CPU stages the rows and fills the table.
+  [[nodiscard]] virtual search::NeighborTable neighbors(const Cpu& cpu, MatrixView<const float> rows, std::size_t k,
+                                                        std::uint64_t seed, const ProgressCallback& progress) = 0;
 };
 
 }  // namespace slant::images

@@ -44,7 +44,8 @@ class StagedBatch {
     const std::size_t count = std::min(capacity_, batch.size - first);
     const auto upload = [&](const auto& array, auto values) {
       const std::size_t each = array.size() / capacity_;
-      if (count * each > 0) array.slice(0, count * each).assign(device, values.subspan(first * each, count * each));
+      if (count * each > 0)
+        array.slice(0, count * each).assign(device, values.subspan(first * each).first(count * each));
     };
     upload(pictures_, batch.pictures);
     if (batch.mirrored.empty())

@@ -44,7 +44,7 @@ inline std::vector<std::size_t> stored_shape(const std::vector<std::size_t>& sha
 
 inline std::string describe(const std::vector<std::size_t>& shape) {
   std::string text;
-  for (const std::size_t length : shape) text += (text.empty() ? "" : "x") + std::to_string(length);
+  for (const std::size_t length : shape) text.append(text.empty() ? "" : "x").append(std::to_string(length));
   return text;
 }
 
