@@ -13,10 +13,8 @@
 
 #include "support/catch.hpp"
 
+namespace slant::cuda {
 namespace {
-
-using namespace slant;
-using namespace slant::cuda;
 
 /// The last block to finish adds up the sums of all.
 __global__ void sum_all(const int* values, std::size_t count, int* sums, unsigned* finished) {
@@ -129,3 +127,5 @@ TEST_CASE("What the GPU cannot do is refused, and it goes on working", "[kernel]
   launch(gpu.stream(), reverse_live, {1, 1, 4}, out.data(), 1);
   CHECK(out.download(gpu)[0] == 0);
 }
+
+}  // namespace slant::cuda

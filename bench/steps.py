@@ -19,6 +19,12 @@ class Outcome:
     output: str
 
 
+def describe_cpu() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    model = next((line.partition(": ")[2] for line in lines if line.startswith("model name")), "an unknown model")
+    return f"CPU: {len(os.sched_getaffinity(0))} logical cores of {model}"
+
+
 class Steps:
     def __init__(self, logs: Path, seconds: float) -> None:
         logs.mkdir(parents=True, exist_ok=True)
@@ -43,6 +49,15 @@ class Steps:
 
     def fail(self, name: str, problem: str) -> None:
         self._record(Outcome(name, problem, 0, ""))
+
+    def report(self, findings: str) -> int:
+        """Prints and keeps them with the verdict, and returns the exit status."""
+        failed = [outcome.name for outcome in self.outcomes if outcome.problem]
+        verdict = f"Failed: {', '.join(failed)}." if failed else "Every step passed."
+        text = f"{findings}\n\n{verdict} It took {time.monotonic() - self.started:.0f} s.\n"
+        (self.logs / "report.md").write_text(text)
+        print(f"\n{text}This report and each step's output are in {self.logs}")
+        return 1 if failed else 0
 
     @contextlib.contextmanager
     def stopping_on_error(self) -> Iterator[None]:

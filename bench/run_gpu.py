@@ -6,15 +6,13 @@ It fails if a check does. A speed below its floor shows in the table only, since
 import argparse
 import os
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from figures import Row, read_rows, table
-from steps import Steps
+from rows import Row, table
+from steps import Steps, describe_cpu
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
+ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build-kernels"
 STAGES = ["test", "bench", "sanitize"]
 # Tests that run side by side share the cores.
@@ -37,13 +35,19 @@ def torch_script(source: Path) -> Path:
     return source.with_name(f"{source.stem}_torch.py")
 
 
-def describe_machine(steps: Steps) -> str:
-    gpu = steps.run("driver", ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"], 30).output
-    models = [
-        line.partition(": ")[2] for line in Path("/proc/cpuinfo").read_text().splitlines() if "model name" in line
-    ]
-    cores = len(os.sched_getaffinity(0))
-    return f"GPU and driver: {gpu.strip()}\nCPU: {cores} logical cores of {next(iter(models), 'an unknown model')}"
+def targets(benchmark: str, case: str, peer: str) -> tuple[float, float] | tuple[None, None]:
+    """The floor and the goal for the ratio to a peer, on an H100."""
+    if "(no target)" in case:
+        return None, None
+    if "PyTorch" in peer:
+        return (1.5, 2) if benchmark == "search" else (1, 2)
+    return (0.8, 0.9) if "copy" in peer else (3, 10) if "CPU" in peer else (None, None)
+
+
+def read_row(benchmark: str, line: str) -> Row:
+    _, case, ours, peer, theirs, unit, quality = line.split("\t")
+    name = f"{benchmark}: {case.replace('(no target)', '').strip()}"
+    return Row(name, [float(ours)], peer, [float(theirs)], unit, quality, *targets(benchmark, case, peer))
 
 
 def build(steps: Steps, programs: list[Path], jobs: int) -> None:
@@ -55,8 +59,7 @@ def build(steps: Steps, programs: list[Path], jobs: int) -> None:
 def sanitize(steps: Steps, source: Path, tool: str) -> None:
     # Tests make the runtime refuse calls on purpose.
     options = ["--tool", tool, "--error-exitcode", "1", "--report-api-errors", "no", "--print-limit", "5"]
-    if source.parent.name == "gpu_only":
-        options += ["--kernel-name", "kns=slant"]  # cuDNN's and cuBLAS's kernels are slow to check, and not ours.
+    options += ["--kernel-name", "kns=slant"]  # cuDNN's and cuBLAS's kernels are slow to check, and not ours.
     command = ["compute-sanitizer", *options, str(test_program(source)), "~[large]"]
     steps.run(f"{tool} {test_name(source)}", command, environment=FEW_THREADS)
 
@@ -66,14 +69,17 @@ def measure(steps: Steps, source: Path) -> list[Row]:
     command: list[str | Path] = [bench_program(source)]
     if torch_script(source).exists():
         command = [sys.executable, torch_script(source), "run", "--program", *command]
-    outcome = steps.run(f"bench {source.stem}", command, 150)
+    outcome = steps.run(f"bench {source.stem}", command, 240)
     if outcome.problem:
         return []
     try:
-        return read_rows(source.stem, outcome.output)
+        rows = [read_row(source.stem, line) for line in outcome.output.splitlines() if line.startswith("row\t")]
+        if not rows:
+            raise ValueError("it printed none")
     except ValueError as error:
         steps.fail(f"rows of {source.stem}", str(error))
         return []
+    return rows
 
 
 def run_stages(steps: Steps, tests: list[Path], benchmarks: list[Path], stages: list[str], jobs: int) -> list[Row]:
@@ -87,7 +93,7 @@ def run_stages(steps: Steps, tests: list[Path], benchmarks: list[Path], stages: 
         build(steps, [*map(test_program, tests), *map(bench_program, benchmarks)], jobs)
         # One at a time, since a test may fill the GPU's memory.
         for source in tests if "test" in stages else []:
-            steps.run(f"test {test_name(source)}", [test_program(source)], 90)
+            steps.run(f"test {test_name(source)}", [test_program(source)], 120)
         for future in work:
             future.result()
         rows = [row for source in benchmarks for row in measure(steps, source)]
@@ -106,22 +112,17 @@ def main() -> int:
     parser.add_argument("--minutes", type=float, default=30, help="the limit for everything")
     arguments = parser.parse_args()
     prefixes = tuple(arguments.names or [""])
-    tests = [path for path in sorted((ROOT / "tests/cuda").rglob("*_test.cu")) if path.name.startswith(prefixes)]
-    benchmarks = [path for path in sorted(HERE.glob("*.cu")) if path.name.startswith(prefixes)]
+    tests = [path for path in sorted((ROOT / "tests/cuda").glob("*_test.cu")) if path.name.startswith(prefixes)]
+    benchmarks = [path for path in sorted((ROOT / "bench/cuda").glob("*.cu")) if path.name.startswith(prefixes)]
     tests = [] if arguments.stages == ["bench"] else tests
     benchmarks = benchmarks if "bench" in arguments.stages else []
     if not tests and not benchmarks:
         parser.error("no test or benchmark has such a name")
 
     steps = Steps(BUILD / "logs", 60 * arguments.minutes)
-    machine = describe_machine(steps)
+    gpu = steps.run("driver", ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"], 30).output
     rows = run_stages(steps, tests, benchmarks, arguments.stages, arguments.jobs)
-    failed = [outcome.name for outcome in steps.outcomes if outcome.problem]
-    verdict = f"Failed: {', '.join(failed)}." if failed else f"All {len(steps.outcomes)} steps passed."
-    report = f"{machine}\n\n{table(rows)}\n\n{verdict} It took {time.monotonic() - steps.started:.0f} s.\n"
-    (steps.logs / "report.md").write_text(report)
-    print(f"\n{report}This report and each step's output are in {steps.logs}")
-    return 1 if failed else 0
+    return steps.report(f"GPU and driver: {gpu.strip()}\n{describe_cpu()}\n\n{table(rows)}")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,75 @@
+"""Times Slant on the CPU beside its peers, one benchmark at a time. `./run bench` installs the peers and starts this.
+
+It fails if a benchmark does, as when results differ. A speed below its floor shows in the table only.
+"""
+
+import argparse
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from rows import Row, read_rows, table
+from steps import Steps, describe_cpu
+
+HERE = Path(__file__).resolve().parent
+BUILD = HERE.parent / "build"
+
+
+def cases(options: argparse.Namespace) -> dict[str, list[list[object]]]:
+    """For each script, its arguments in each run. `{}` stands for the program of the same name."""
+    articles, speeches, outlets = options.articles, options.speeches, options.outlets
+    program = ["--program", "{}"]
+    threads = [*program, "--threads", options.threads]
+    return {
+        "alignment": [["{}", "--speeches", speeches]],
+        "doc2vec": [[articles, outlets, *threads]],
+        "lda": [[speeches, *threads]],
+        "neighbors": [["text", *threads], ["pictures", *threads]],
+        "resnet": [
+            ["{}", "training"],
+            ["{}", "inference", "--batch", 1, "--steps", 30],
+            ["{}", "inference", "--batch", 32],
+        ],
+        "soft_impute": [["paper", *threads], ["sparse", *threads]],
+    }
+
+
+def measure(steps: Steps, name: str, runs: list[list[object]], threads: int) -> list[Row]:
+    program = BUILD / "bench" / f"bench_{name}"
+    rows = []
+    for number, arguments in enumerate(runs, 1):
+        words = [program if argument == "{}" else str(argument) for argument in arguments]
+        command: list[str | Path] = [sys.executable, HERE / f"{name}.py", *words]
+        outcome = steps.run(f"{name} {number}", command, environment={"OMP_NUM_THREADS": str(threads)})
+        found = [] if outcome.problem else read_rows(outcome.output)
+        if not found and not outcome.problem:
+            steps.fail(f"rows of {outcome.name}", "it printed none")
+        rows += [replace(row, case=f"{name}: {row.case}") for row in found]
+    return rows
+
+
+def main() -> int:
+    sample = BUILD / "bench" / "sample"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="the benchmarks to run; by default all")
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--articles", type=Path, default=sample / "articles.jsonl", help="by default, generated ones")
+    parser.add_argument("--speeches", type=Path, default=sample / "speeches.jsonl")
+    parser.add_argument("--outlets", type=Path, default=sample / "outlets.csv")
+    parser.add_argument("--minutes", type=float, default=120, help="the limit for everything")
+    options = parser.parse_args()
+    known = cases(options)
+    if unknown := set(options.names) - set(known):
+        parser.error(f"there is no benchmark {', '.join(sorted(unknown))}; there are {', '.join(known)}")
+
+    steps = Steps(BUILD / "bench" / "logs", 60 * options.minutes)
+    if not sample.exists():
+        steps.run("sample", [BUILD / "slant", "sample", "quotes", "--out", sample])
+    rows = [row for name in options.names or known for row in measure(steps, name, known[name], options.threads)]
+    texts = "generated" if options.articles.parent == sample else options.articles.name
+    return steps.report(f"{describe_cpu()}\nThreads: {options.threads}\nArticles: {texts}\n\n{table(rows)}")
+
+
+if __name__ == "__main__":
+    sys.exit(main())
