@@ -26,7 +26,7 @@ struct Planting {
 };
 
 /// Word frequencies follow Zipf's law. Some words belong to the text's topic, which is its number modulo `topics`;
-/// some follow from the word before, and some repeat an earlier one.
+/// some are favoured by this text alone, and some follow from the word before.
 inline Texts planted_texts(const Planting& planting, std::uint64_t seed) {
   Texts texts;
   Random random(seed);
@@ -36,12 +36,18 @@ inline Texts planted_texts(const Planting& planting, std::uint64_t seed) {
   for (std::size_t document = 0; document < planting.documents; ++document) {
     Tokens text(1 +
                 static_cast<std::size_t>(planting.median_length * std::exp(planting.length_spread * random.normal())));
+    const std::uint64_t own_key = random.bits();
     for (std::size_t i = 0; i < text.size(); ++i) {
       const double kind = i == 0 ? 1 : random.uniform();
-      text[i] = static_cast<WordId>(kind < 0.04   ? favoured_by(document % planting.topics)
-                                    : kind < 0.24 ? mix_bits(text[i - 1]) % planting.words
-                                    : kind < 0.34 ? text[random.below(i)]
-                                                  : zipf());
+      std::size_t word = zipf();
+      if (kind < 0.15) {
+        word = favoured_by(document % planting.topics);
+      } else if (kind < 0.3) {
+        word = favoured_by(own_key);
+      } else if (kind < 0.4) {
+        word = mix_bits(text[i - 1]) % planting.words;
+      }
+      text[i] = static_cast<WordId>(word);
     }
     texts.add(text);
   }

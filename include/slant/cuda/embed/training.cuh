@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -37,7 +36,7 @@ struct TrainingLaunch {
     const std::size_t window =
         window_quads(wide ? Layout::wide : Layout::on_chip, options.window, quads) * sizeof(float4);
     // One block on a multiprocessor would leave it waiting for memory.
-    if (!wide && on_chip_least * (shared_bytes + window) <= gpu.properties().sharedMemPerBlockOptin) {
+    if (!wide && 2 * (shared_bytes + window) <= gpu.properties().sharedMemPerBlockOptin) {
       kernel = train_tasks<Layout::on_chip>;
       shared_bytes += window;
     } else {
@@ -65,11 +64,7 @@ class Trainer {
     nodes_.clear(gpu);
     const std::size_t free = Gpu::free_memory();
     shards_ = make_shards(corpus, vectors_.width(), limits.corpus_bytes > 0 ? limits.corpus_bytes : free / 2);
-    blocks_ = limits.documents_at_once > 0
-                  ? limits.documents_at_once
-                  : blocks_for_corpus(total(), std::ranges::max(shards_ | std::views::transform([](const Shard& shard) {
-                                                                  return shard.tasks.size();
-                                                                })));
+    blocks_ = limits.documents_at_once > 0 ? limits.documents_at_once : blocks_for_corpus(options, shards_);
     blocks_ = std::min(blocks_, resident_blocks(gpu, launch_.kernel, launch_.threads, launch_.shared_bytes));
     if (launch_.window_bytes > 0) blocks_ = std::clamp<std::size_t>(free / 4 / launch_.window_bytes, 1, blocks_);
     const Damping damping(options, vocabulary, weights_, blocks_);

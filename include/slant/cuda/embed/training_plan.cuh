@@ -12,8 +12,9 @@
 
 namespace slant::cuda::doc2vec {
 
-inline constexpr double unseen_node_rate = 128 * 0.025, unseen_word_rate = 1024 * 0.025;
-inline constexpr double least_rounds = 20000, on_chip_least = 2;
+/// The most that the learning rates of a row's steps in flight may add up to. On news text, training diverges at about
+/// eight times either.
+inline constexpr double unseen_node_rate = 0.8, unseen_word_rate = 6.4;
 
 /// Neighbouring tasks, whose tokens and documents are on the GPU together.
 struct Shard {
@@ -71,8 +72,14 @@ struct Damping {
 };
 
 /// Damped rows learn by the round, in which every block takes a step, so a small corpus gets few blocks.
-[[nodiscard]] inline std::size_t blocks_for_corpus(std::size_t steps, std::size_t tasks) {
-  return std::max<std::size_t>(std::min(steps / static_cast<std::size_t>(least_rounds), tasks / 2), 1);
+[[nodiscard]] inline std::size_t blocks_for_corpus(const embed::Doc2VecOptions& options, std::span<const Shard> shards) {
+  std::size_t tokens = 0, tasks = 0;
+  for (const Shard& shard : shards) {
+    tokens += shard.tokens;
+    tasks = std::max(tasks, shard.tasks.size());
+  }
+  const std::size_t least_rounds = std::max<std::size_t>(100'000, 2000 * options.window);
+  return std::max<std::size_t>(std::min(tokens * options.epochs / least_rounds, tasks / 2), 1);
 }
 
 }  // namespace slant::cuda::doc2vec
