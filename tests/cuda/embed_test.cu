@@ -209,7 +209,7 @@ TEST_CASE("the GPU's models are as good as one thread's", "[embed][large]") {
                                                                     {{1500, 3000, 40, 2.2}, false}}));
   CAPTURE(planting.documents, streamed);
   const Texts texts = planted_texts(planting, 1), held_out = planted_texts({600, planting.words, 600}, 2);
-  const Doc2VecOptions options{.dimensions = 64, .epochs = 10};
+  const Doc2VecOptions options{.dimensions = 64, .window = 5, .epochs = planting.documents < 1000 ? 20U : 10U};
   const Vocabulary vocabulary = texts.vocabulary(planting.words);
   const TrainedDoc2Vec trained = cuda::train_doc2vec(cuda::Gpu(), options, vocabulary, texts.corpus(), {},
                                                      {.corpus_bytes = streamed ? texts.tokens.size() * 2 : 0});

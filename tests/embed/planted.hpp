@@ -40,11 +40,11 @@ inline Texts planted_texts(const Planting& planting, std::uint64_t seed) {
     for (std::size_t i = 0; i < text.size(); ++i) {
       const double kind = i == 0 ? 1 : random.uniform();
       std::size_t word = zipf();
-      if (kind < 0.15) {
+      if (kind < 0.25) {
         word = favoured_by(document % planting.topics);
-      } else if (kind < 0.3) {
-        word = favoured_by(own_key);
       } else if (kind < 0.4) {
+        word = favoured_by(own_key);
+      } else if (kind < 0.5) {
         word = mix_bits(text[i - 1]) % planting.words;
       }
       text[i] = static_cast<WordId>(word);
@@ -119,7 +119,7 @@ struct Quality {
   double topics = 0;  ///< The share of new texts that are nearest to a training text of their topic.
   double selves = 0;  ///< The share of training texts, inferred again, that are nearest to their trained vector.
 
-  /// The margins are about twice what another seed changes.
+  /// The margins allow for what another seed changes.
   [[nodiscard]] bool as_good_as(const Quality& other) const {
     return loss <= other.loss * 1.005 && halves >= other.halves - 0.04 && topics >= other.topics - 0.04 &&
            selves >= other.selves - 0.03;

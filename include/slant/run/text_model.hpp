@@ -65,7 +65,7 @@ class TextTrainer {
   [[nodiscard]] bool gpu_is_worthwhile(const Cpu& cpu) const {
     constexpr double values_per_thread_second = 1.5e6 * 200, least_seconds = 2;
     const double values =
-        static_cast<double>(corpus_->tokens().size() * options_.epochs) * static_cast<double>(options_.dimensions);
+        static_cast<double>(corpus().tokens().size() * options_.epochs) * static_cast<double>(options_.dimensions);
     return values >= least_seconds * values_per_thread_second * static_cast<double>(cpu.threads());
   }
 

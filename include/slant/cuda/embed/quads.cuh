@@ -38,7 +38,7 @@ __device__ inline float4 load_current(const float4* quad) {
 
 __device__ inline void store_current(float4* quad, float4 value) {
 #ifdef __CUDACC__
-  __stcg(quad, value);
+  *quad = value;
 #else
   __atomic_store(&quad->x, &value.x, __ATOMIC_RELAXED);
   __atomic_store(&quad->y, &value.y, __ATOMIC_RELAXED);

@@ -93,7 +93,7 @@ class BlockTrainer {
   /// Trains on the document's tokens from `begin` to `end`, which count from the start of the corpus.
   __device__ void train(const Task& task, std::size_t document, std::size_t begin, std::size_t end) {
     Random random = job_.random.stream(task.epoch).stream(document);
-    auto phase = static_cast<unsigned>(random.below(2 * job_.window));
+    auto phase = static_cast<unsigned>(random.below(std::size_t{2} * job_.window));
     random = random.after(begin - job_.starts[document - job_.first_document]);
     float4* const vector = job_.documents[document - job_.first_document];
     for_each_quad([&](unsigned quad) {
@@ -203,7 +203,8 @@ class BlockTrainer {
   }
   /// Past the end of the path it is some other row, whose step will be 0.
   [[nodiscard]] __device__ float4 node(const Group& group, unsigned i, unsigned quad) const {
-    return !wide ? held_[i] : group.has(i) ? load_current(address(group, i, quad)) : zeros();
+    if constexpr (!wide) return held_[i];
+    return group.has(i) ? load_current(address(group, i, quad)) : zeros();
   }
 
   /// Starts to load the nodes, which arrive while the window moves.
@@ -268,13 +269,15 @@ class BlockTrainer {
 #pragma unroll
       for (unsigned i = 0; i < path_group; ++i) sums[i] = dot_plus(hidden, node(group, i, quad), sums[i]);
     });
-    float* const products = shared_memory<float>() + 2 * path_group;
+    float* const products = reinterpret_cast<float*>(shared_memory<float2>() + path_group);
     const unsigned stride = product_stride(blockDim.x);
 #pragma unroll
     for (unsigned i = 0; i < path_group; ++i) products[i * stride + threadIdx.x] = sums[i];
     __syncthreads();
-    const float4* const own = reinterpret_cast<float4*>(products + own_node_ * stride) + member_;
-    const float4 sum = plus(plus(own[0], own[team_]), plus(own[2 * team_], own[3 * team_]));
+    const auto part = [&](unsigned i) {
+      return reinterpret_cast<const float4*>(products)[own_node_ * stride / 4 + i * team_ + member_];
+    };
+    const float4 sum = plus(plus(part(0), part(1)), plus(part(2), part(3)));
     float logit = (sum.x + sum.y) + (sum.z + sum.w);
     for (unsigned distance = team_ / 2; distance > 0; distance /= 2)
       logit += __shfl_xor_sync(whole_warp, logit, static_cast<int>(distance));

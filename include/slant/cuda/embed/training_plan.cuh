@@ -72,7 +72,8 @@ struct Damping {
 };
 
 /// Damped rows learn by the round, in which every block takes a step, so a small corpus gets few blocks.
-[[nodiscard]] inline std::size_t blocks_for_corpus(const embed::Doc2VecOptions& options, std::span<const Shard> shards) {
+[[nodiscard]] inline std::size_t blocks_for_corpus(const embed::Doc2VecOptions& options,
+                                                   std::span<const Shard> shards) {
   std::size_t tokens = 0, tasks = 0;
   for (const Shard& shard : shards) {
     tokens += shard.tokens;

@@ -21,7 +21,7 @@ class Ascent {
   }
 
   /// `document` is the first of `vectors` rows of `width` zeros.
-#ifdef __CUDACC__
+#ifdef __NVCC__
 #pragma nv_exec_check_disable
 #endif
   template <class Likelihood>
@@ -46,7 +46,7 @@ class Ascent {
 
  private:
   /// Moves to the top along the direction: Newton's method, with bisection when it leaves the bracket.
-#ifdef __CUDACC__
+#ifdef __NVCC__
 #pragma nv_exec_check_disable
 #endif
   template <class Likelihood>
