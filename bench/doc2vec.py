@@ -8,15 +8,17 @@ import csv
 import json
 import lzma
 import re
-import subprocess
+import statistics
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from gensim.models.doc2vec import Doc2Vec
 from numpy.typing import NDArray
+from rows import Row, rates, run_apart, run_program
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.preprocessing import normalize
@@ -27,7 +29,6 @@ class Result:
     training_seconds: float
     inference_seconds: float
     inferred: NDArray[np.float32]
-    trained: NDArray[np.float32] | None = None
 
 
 def read_articles(options: argparse.Namespace) -> tuple[list[list[str]], list[str]]:
@@ -41,14 +42,15 @@ def read_articles(options: argparse.Namespace) -> tuple[list[list[str]], list[st
     return [text for text in texts if text], [label for label, text in zip(labels, texts, strict=True) if text]
 
 
-def run_slant(options: argparse.Namespace, lines: Path) -> Result:
+def run_slant(options: argparse.Namespace, lines: Path) -> tuple[Result, float]:
     settings = (options.threads, options.epochs, options.dimensions)
-    printed = subprocess.check_output([options.program.resolve(), lines, lines.parent, *map(str, settings)], text=True)
+    printed, megabytes = run_program([options.program.resolve(), lines, lines.parent, *map(str, settings)])
     seconds = {name: float(value) for name, value in map(str.split, printed.splitlines())}
-    return Result(seconds["training"], seconds["inference"], np.load(lines.parent / "vectors.npy"))
+    return Result(seconds["training"], seconds["inference"], np.load(lines.parent / "vectors.npy")), megabytes
 
 
-def run_gensim(options: argparse.Namespace, lines: Path, texts: list[list[str]]) -> Result:
+def run_gensim(options: argparse.Namespace, lines: Path) -> Result:
+    texts = [line.split() for line in lines.read_text(encoding="utf-8").splitlines()]
     model = Doc2Vec(
         dm=1,
         hs=1,
@@ -66,7 +68,7 @@ def run_gensim(options: argparse.Namespace, lines: Path, texts: list[list[str]])
     )
     trained = time.perf_counter()
     inferred = np.array([model.infer_vector(text) for text in texts])
-    return Result(trained - start, time.perf_counter() - trained, inferred, model.dv.vectors[: len(texts)])
+    return Result(trained - start, time.perf_counter() - trained, inferred)
 
 
 def left_right_accuracy(vectors: NDArray[np.float32], labels: list[str]) -> float:
@@ -90,6 +92,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--dimensions", type=int, default=200)
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=3, help="Slant's runs")
     options = parser.parse_args()
 
     texts, labels = read_articles(options)
@@ -97,20 +100,37 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         lines = Path(folder) / "lines.txt"
         lines.write_text("".join(" ".join(text) + "\n" for text in texts), encoding="utf-8")
-        ours, peer = run_slant(options, lines), run_gensim(options, lines, texts)
+        ours = [run_slant(options, lines) for _ in range(options.repeats)]
+        peer, peer_megabytes = run_apart(partial(run_gensim, options, lines))
 
-    print(f"{len(texts)} articles, {words} words")
-    for name, result in (("slant", ours), ("gensim", peer)):
-        print(
-            f"{name}: trains {words * options.epochs / result.training_seconds / 1e6:.2f}M words/s,",
-            f"infers {len(texts) / result.inference_seconds:.0f} articles/s,",
-            f"balanced accuracy {left_right_accuracy(result.inferred, labels):.3f}",
-            "" if result.trained is None else f"({left_right_accuracy(result.trained, labels):.3f} as trained)",
-        )
-    print(
-        f"ratios: training {peer.training_seconds / ours.training_seconds:.1f}x,",
-        f"inference {peer.inference_seconds / ours.inference_seconds:.1f}x",
-    )
+    accuracy = statistics.mean(left_right_accuracy(run.inferred, labels) for run, _ in ours)
+    peer_accuracy = left_right_accuracy(peer.inferred, labels)
+    case = f"{len(texts):,} articles, {options.dimensions} dimensions, {options.epochs} epochs"
+    quality = f"balanced accuracy {accuracy:.3f} against {peer_accuracy:.3f}"
+    Row(
+        f"training on {options.threads} threads, {case}",
+        rates(words * options.epochs, [run.training_seconds for run, _ in ours]),
+        "gensim",
+        rates(words * options.epochs, [peer.training_seconds]),
+        "words/s",
+        quality,
+        floor=4,
+        goal=8,
+        our_megabytes=max(megabytes for _, megabytes in ours),
+        their_megabytes=peer_megabytes,
+    ).print()
+    Row(
+        f"inference, {case}",
+        rates(len(texts), [run.inference_seconds for run, _ in ours]),
+        "gensim",
+        rates(len(texts), [peer.inference_seconds]),
+        "articles/s",
+        quality,
+        floor=10,
+        goal=30,
+    ).print()
+    if not accuracy >= peer_accuracy - 0.01:
+        raise SystemExit(f"Slant's vectors are worse: {quality}")
 
 
 if __name__ == "__main__":

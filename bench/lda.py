@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import tomotopy
 from numpy.typing import NDArray
+from rows import Row, rates
 from scipy.sparse import csr_array
 
 Documents = list[list[str]]
@@ -106,7 +107,16 @@ def main() -> None:
             likelihood = held_out_likelihood(fit, held_out)
             print(f"slant, {sweeps} sweeps: {fit.seconds:.2f} s, {likelihood:.4f} nats a word")
             if likelihood >= mark:
-                print(f"ratio at equal or better likelihood: {peer_seconds / fit.seconds:.1f}x")
+                Row(
+                    f"{len(training):,} paragraphs, {options.topics} topics",
+                    rates(1, [fit.seconds]),
+                    "tomotopy",
+                    rates(1, [peer_seconds]),
+                    "fits/s",
+                    f"held-out nats a word {likelihood:.3f} against {mark:.3f}",
+                    floor=1,
+                    goal=2,
+                ).print()
                 return
     raise SystemExit("Slant did not reach tomotopy's likelihood")
 

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <exception>
 #include <iostream>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -59,14 +58,16 @@ bool compare(const cuda::Gpu& gpu, std::string_view name, const Planting& planti
   const Texts texts = planted_texts(planting, 1), held_out = planted_texts({1000, planting.words, 600}, 2);
   const embed::Vocabulary vocabulary = texts.vocabulary(planting.words);
   const embed::Corpus corpus = texts.corpus();
-  std::optional<embed::TrainedDoc2Vec> ours, theirs;
-  const double gpu_seconds = best_seconds(2, [&] { ours = cuda::train_doc2vec(gpu, options, vocabulary, corpus); });
-  const double cpu_seconds = best_seconds(1, [&] { theirs = train_doc2vec(Cpu(), options, vocabulary, corpus); });
-  const Quality found = quality_of(Cpu(), ours.value(), texts, held_out, planting.topics);
-  const Quality expected = quality_of(Cpu(), theirs.value(), texts, held_out, planting.topics);
+  std::vector<embed::TrainedDoc2Vec> ours, theirs;
+  const double gpu_seconds =
+      best_seconds(2, [&] { ours.push_back(cuda::train_doc2vec(gpu, options, vocabulary, corpus)); });
+  const double cpu_seconds =
+      best_seconds(1, [&] { theirs.push_back(train_doc2vec(Cpu(), options, vocabulary, corpus)); });
+  const Quality found = quality_of(Cpu(), ours.back(), texts, held_out, planting.topics);
+  const Quality expected = quality_of(Cpu(), theirs.back(), texts, held_out, planting.topics);
   print_row(message("training, ", options.epochs, " epochs, ", name), corpus.tokens().size() * options.epochs,
             gpu_seconds, cpu_seconds, message(found.text(), "; the CPU's ", expected.text()));
-  return compare_inference(gpu, name, ours.value().model, corpus) && found.as_good_as(expected);
+  return compare_inference(gpu, name, ours.back().model, corpus) && found.as_good_as(expected);
 }
 
 }  // namespace

@@ -101,8 +101,8 @@ inline double loss(const Cpu& cpu, const Doc2Vec& model, const Corpus& corpus, M
 template <class Right>
 double share_found(const Cpu& cpu, MatrixView<const float> queries, MatrixView<const float> rows, const Right& right) {
   const VectorTable from(queries), to(rows);
-  std::vector<float> lengths;
-  for (std::size_t j = 0; j < to.rows(); ++j) lengths.push_back(std::sqrt(simd::dot_padded(to[j], to[j], to.width())));
+  std::vector<float> lengths(to.rows());
+  for (std::size_t j = 0; j < to.rows(); ++j) lengths[j] = std::sqrt(simd::dot_padded(to[j], to[j], to.width()));
   std::vector<double> found(from.rows());
   cpu.for_each(from.rows(), [&](std::size_t i, std::size_t /*worker*/) {
     std::vector<float> scores(to.rows());

@@ -82,6 +82,7 @@ class Trainer {
     // Every launch ends with blocks standing idle, so one may span epochs. Each is a fraction of a second long.
     const std::size_t launch_tokens = blocks_ * 64 * longest_piece / divide_up(launch_.quads, launch_.threads);
     std::vector<Shard*> order;
+    order.reserve(shards_.size());
     for (Shard& shard : shards_) order.push_back(&shard);
     std::size_t planned = 0, done = 0;
     const auto flush = [&] {

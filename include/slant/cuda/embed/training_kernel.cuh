@@ -269,7 +269,7 @@ class BlockTrainer {
 #pragma unroll
       for (unsigned i = 0; i < path_group; ++i) sums[i] = dot_plus(hidden, node(group, i, quad), sums[i]);
     });
-    float* const products = reinterpret_cast<float*>(shared_memory<float2>() + path_group);
+    auto* const products = reinterpret_cast<float*>(shared_memory<float2>() + path_group);
     const unsigned stride = product_stride(blockDim.x);
 #pragma unroll
     for (unsigned i = 0; i < path_group; ++i) products[i * stride + threadIdx.x] = sums[i];

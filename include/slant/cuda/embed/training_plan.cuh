@@ -12,8 +12,8 @@
 
 namespace slant::cuda::doc2vec {
 
-/// The most that the learning rates of a row's steps in flight may add up to. On news text, training diverges at about
-/// eight times either.
+/// The most that the learning rates of a row's steps in flight may add up to. With 400 blocks simulated on news text,
+/// training diverged at eight times either.
 inline constexpr double unseen_node_rate = 0.8, unseen_word_rate = 6.4;
 
 /// Neighbouring tasks, whose tokens and documents are on the GPU together.
