@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compare the CNN layers and Adam with PyTorch: agreement in float64, or speed."""
+"""Compare the CNN layers and Adam with PyTorch in float64, or their speed with the fastest peer's."""
 
 import argparse
 import copy
@@ -7,8 +7,8 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ import timm
 import torch
 import transformers
 from huggingface_hub import hf_hub_download
+from resnet_peers import PEERS, Job
+from rows import Row, rates, run_apart, run_program
 from safetensors.torch import load_file, save_file
 
 Tensors = dict[str, torch.Tensor]
@@ -33,10 +35,6 @@ class Slant:
     def compute(self, job: str, data: Tensors, *weights: Path) -> Tensors:
         subprocess.run([self.program, job, self.save("data", data), self.folder / "out", *weights], check=True)
         return {name: value.clone() for name, value in load_file(self.folder / "out").items()}
-
-    def seconds(self, job: str, data: Tensors, weights: Path, steps: int) -> list[float]:
-        output = subprocess.check_output([self.program, job, self.save("data", data), str(steps), weights])
-        return [float(line) for line in output.split()]
 
 
 def error(ours: torch.Tensor, reference: torch.Tensor) -> float:
@@ -133,38 +131,33 @@ def agreement(slant: Slant, model: Any) -> bool:
     return passed
 
 
-def pytorch_seconds(model: Any, images: torch.Tensor, layout: Any, training: bool, steps: int) -> list[float]:
-    network = copy.deepcopy(model).to(memory_format=layout).train(training)
-    images, labels = images.contiguous(memory_format=layout), torch.zeros(len(images), dtype=torch.long)
-    optimiser = torch.optim.Adam(network.parameters(), lr=1e-4, fused=True)
-    seconds = []
-    for _ in range(steps + 1):
-        start = time.perf_counter()
-        with torch.inference_mode(not training):
-            logits = network(images)
-        if training:
-            optimiser.zero_grad()
-            torch.autograd.backward(torch.nn.functional.cross_entropy(logits, labels))
-            optimiser.step()
-        seconds.append(time.perf_counter() - start)
-    return seconds[1:]
-
-
-def speed(slant: Slant, model: Any, batch: int, side: int, steps: int) -> None:
-    images, weights = torch.randn(batch, 3, side, side), slant.save("weights", model.state_dict())
-    for job in ("training", "inference"):
-        ours = statistics.median(slant.seconds(job, {"input": nhwc(images)}, weights, steps))
-        print(f"{job:10} Slant {batch / ours:6.1f} images/s", end="")
-        for name, layout in (("default", torch.contiguous_format), ("channels-last", torch.channels_last)):
-            theirs = statistics.median(pytorch_seconds(model, images, layout, job == "training", steps))
-            print(f"; PyTorch {name} {batch / theirs:.1f} ({theirs / ours:.2f}x)", end="")
-        print()
+def speed(slant: Slant, model: Any, options: argparse.Namespace) -> None:
+    """Against the fastest peer. Each runs in a process of its own, on the same weights and pictures."""
+    training = options.job == "training"
+    images = torch.randn(options.batch, 3, options.side, options.side)
+    weights, data = slant.save("weights", model.state_dict()), slant.save("data", {"input": nhwc(images)})
+    job = Job(options.model, weights, data, training, options.steps, torch.get_num_threads())
+    peers = {name: peer for name, peer in PEERS.items() if name.startswith("PyTorch") or not training}
+    if not training:
+        torch.onnx.export(model.eval(), (images,), job.exported(), dynamo=False)
+    output, our_megabytes = run_program([slant.program, options.job, data, str(options.steps), weights])
+    ours = rates(options.batch, [float(line) for line in output.split()])
+    theirs, megabytes = {}, {}
+    for name, peer in peers.items():
+        seconds, megabytes[name] = run_apart(partial(peer, job))
+        theirs[name] = rates(options.batch, seconds)
+    best = max(theirs, key=lambda name: statistics.median(theirs[name]))
+    others = "; ".join(f"{name} {statistics.median(theirs[name]):.1f}" for name in theirs if name != best)
+    case = f"{options.model.split('.')[0]} {options.job}, batch {options.batch}, {options.side} px"
+    peak = megabytes[best] if best.startswith("PyTorch") else None  # The others' processes hold PyTorch too.
+    floor, goal = (1.5, 2) if training else (1.15, 1.5)
+    Row(case, ours, best, theirs[best], "images/s", f"fp32. {others}", floor, goal, our_megabytes, peak).print()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="bench_resnet")
-    parser.add_argument("job", choices=["agreement", "speed"])
+    parser.add_argument("job", choices=["agreement", "training", "inference"])
     parser.add_argument("--model", default="resnet50.a1_in1k")
     parser.add_argument("--batch", type=int, default=16)
     parser.add_argument("--side", type=int, default=224)
@@ -174,8 +167,8 @@ def main() -> None:
     model = timm.create_model(options.model, pretrained=True, num_classes=2)
     with tempfile.TemporaryDirectory() as folder:
         slant = Slant(options.program.resolve(), Path(folder))
-        if options.job == "speed":
-            speed(slant, model, options.batch, options.side, options.steps)
+        if options.job != "agreement":
+            speed(slant, model, options)
         elif not agreement(slant, model):
             sys.exit(1)
 

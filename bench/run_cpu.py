@@ -60,15 +60,19 @@ def main() -> int:
     parser.add_argument("--minutes", type=float, default=120, help="the limit for everything")
     options = parser.parse_args()
     known = cases(options)
-    if unknown := set(options.names) - set(known):
-        parser.error(f"there is no benchmark {', '.join(sorted(unknown))}; there are {', '.join(known)}")
+    names = options.names or [*known, "micro"]
+    if unknown := set(names) - {*known, "micro"}:
+        parser.error(f"there is no benchmark {', '.join(sorted(unknown))}; there are {', '.join(known)} and micro")
 
     steps = Steps(BUILD / "bench" / "logs", 60 * options.minutes)
     if not sample.exists():
         steps.run("sample", [BUILD / "slant", "sample", "quotes", "--out", sample])
-    rows = [row for name in options.names or known for row in measure(steps, name, known[name], options.threads)]
+    scripts = [name for name in known if name in names]
+    rows = [row for name in scripts for row in measure(steps, name, known[name], options.threads)]
+    micro = steps.run("micro", [BUILD / "bench" / "bench_micro"]).output if "micro" in names else ""
     texts = "generated" if options.articles.parent == sample else options.articles.name
-    return steps.report(f"{describe_cpu()}\nThreads: {options.threads}\nArticles: {texts}\n\n{table(rows)}")
+    parts = [f"{describe_cpu()}\nThreads: {options.threads}\nArticles: {texts}", table(rows)]
+    return steps.report("\n\n".join([*parts, f"```\n{micro}```"] if micro else parts))
 
 
 if __name__ == "__main__":
