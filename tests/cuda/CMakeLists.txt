@@ -25,4 +25,6 @@ foreach(source IN LISTS sources)
     SKIP_REGULAR_EXPRESSION "cannot open the GPU: (CUDA driver version is insufficient|no CUDA-capable device)")
 endforeach()
 
+add_test(NAME nn_plans COMMAND nn_gpu [plans])
+
 add_subdirectory(headers)

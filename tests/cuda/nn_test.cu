@@ -138,8 +138,8 @@ TEMPLATE_TEST_CASE("residual blocks on a GPU are the CPU's", "[nn]", float, Bf16
   compare_block(device, {3, 7, 6, 3}, false, 5, 2);
 }
 
-TEMPLATE_TEST_CASE("layers of ResNet-50's sizes on a GPU are the CPU's", "[nn][large]", float, Bf16) {
 #ifdef __CUDACC__
+TEMPLATE_TEST_CASE("layers of ResNet-50's sizes on a GPU are the CPU's", "[nn][large]", float, Bf16) {
   cuda::Gpu gpu;
   Device<TestType> device(gpu);
   compare_convolution(device, {3, 224, 224, 3}, 64, {7, 2, 3});
@@ -149,8 +149,8 @@ TEMPLATE_TEST_CASE("layers of ResNet-50's sizes on a GPU are the CPU's", "[nn][l
   compare_convolution(device, {64, 1, 1, 2248}, 512, {});
   compare_norm(device, {9, 56, 56, 64}, true);
   compare_norm(device, {33, 7, 7, 2048}, true);
-#endif
 }
+#endif
 
 template <class D>
 std::array<std::vector<float>, 4> losses_on(D& device) {
@@ -321,8 +321,45 @@ TEST_CASE("a step that does not fit the GPU leaves the network usable", "[nn]") 
   CHECK(std::isfinite(examples.step(network, 0, 2)()));
 }
 
-TEST_CASE("ResNet-50 trains to the same bits twice, with the host running ahead", "[nn][large]") {
 #ifdef __CUDACC__
+/// An H100 as cuDNN describes a GPU when it plans ahead of time.
+std::shared_ptr<cudnn_frontend::DeviceProperties> described_h100() {
+  const std::string text = R"({"deviceName": "NVIDIA H100", "deviceVer": 900, "driverVer": 13000, "cudaDeviceId": 0,
+    "multiProcessorCount": 132, "warpSize": 32, "maxCtasPerSM": 32, "maxThreadsPerBlock": 1024, "maxThreadsPerSM": 2048,
+    "maxSharedMemoryPerBlock": 49152, "maxSharedMemoryPerBlockOptin": 232448, "reservedSharedMemoryPerBlock": 1024,
+    "maxRegistersPerSM": 65536, "regsPerBlock": 65536, "totalGlobalMem": 85000000000, "l2CacheSize": 52428800,
+    "smClockRateKHz": 1980000, "memClockRateKHz": 2619000, "supportCoopLaunch": 1, "pciDeviceId": 0, "isTccDriver": 0,
+    "maxBlockSize": [1024, 1024, 64], "maxGridSize": [2147483647, 65535, 65535]})";
+  auto described = std::make_shared<cudnn_frontend::DeviceProperties>();
+  REQUIRE(described->deserialize({text.c_str(), text.c_str() + text.size() + 1}).is_good());
+  return described;
+}
+
+// It needs no GPU, so CTest runs it apart.
+TEMPLATE_TEST_CASE("cuDNN can plan every pass of ResNet's convolutions for an H100", "[.plans]", float, Bf16) {
+  using cuda::Direction;
+  cuda::Cudnn cudnn(described_h100());
+  const auto check = [&](const Shape& input, std::size_t outputs, Window window) {
+    Convolution shapes{input, window.output(input, outputs), window};
+    if (cuda::folding::pays<TestType>(shapes)) shapes = cuda::folding::folded(shapes);
+    const std::array<cuda::Product, 5> products{{{shapes},
+                                                 {shapes, Direction::forward, true, false, true},
+                                                 {shapes, Direction::forward, true, true, true},
+                                                 {shapes, Direction::input_gradient},
+                                                 {shapes, Direction::weight_gradient}}};
+    for (std::size_t i = 0; i < products.size(); ++i) {
+      CAPTURE(input, outputs, i);
+      CHECK(std::make_unique<cuda::CudnnWays<TestType>>(cudnn, products[i])->usable_from(0).has_value());
+    }
+  };
+  check({64, 224, 224, 3}, 64, {7, 2, 3});
+  check({64, 56, 56, 64}, 64, {3, 1, 1});
+  check({37, 28, 28, 256}, 256, {3, 2, 1});
+  check({64, 14, 14, 1024}, 2048, {1, 2, 0});
+  check({1, 7, 5, 5}, 3, {3, 2, 0});
+}
+
+TEST_CASE("ResNet-50 trains to the same bits twice, with the host running ahead", "[nn][large]") {
   constexpr images::NetworkSpec spec{.backbone = resnet50, .picture_side = 160, .side_features = 5, .outputs = 3};
   const Examples examples(spec, 64);
   cuda::Gpu gpu;
@@ -341,8 +378,8 @@ TEST_CASE("ResNet-50 trains to the same bits twice, with the host running ahead"
     return network.weights();
   };
   CHECK((train(false) == train(true)));
-#endif
 }
+#endif
 
 }  // namespace
 }  // namespace slant::nn::testing

@@ -10,8 +10,6 @@
 
 namespace slant::cuda {
 
-inline bool chain_on = true;
-
 /// The first statement of a chained kernel: waits until all earlier work is done and visible.
 __device__ inline void await_chain() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
@@ -22,7 +20,7 @@ __device__ inline void await_chain() {
 
 template <class Kernel, class... Arguments>
 void launch_chained(const Queue& queue, Kernel kernel, Launch shape, Arguments&&... arguments) {
-  shape.early = chain_on && queue.gpu().properties().major >= 9;
+  shape.early = queue.gpu().properties().major >= 9;
   launch(queue.stream(), kernel, shape, std::forward<Arguments>(arguments)...);
 }
 

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <memory>
 #include <unordered_map>
-#include <vector>
+#include <utility>
 
 #include <cudnn_frontend.h>
 
@@ -24,6 +24,18 @@ inline void check(cudnnStatus_t status, const char* action) {
 /// Starts the library when it is first needed, so that a network with no convolution never loads its kernels.
 class Cudnn {
  public:
+  Cudnn() = default;
+  /// Plans for the GPU described, which need not be present.
+  explicit Cudnn(std::shared_ptr<const cudnn_frontend::DeviceProperties> described)
+      : described_(std::move(described)) {}
+
+  /// Hands a graph to the library. False if it is not accepted.
+  [[nodiscard]] bool lower(cudnn_frontend::graph::Graph& graph) {
+    return (described_ ? graph.set_device_properties(described_).build_operation_graph()
+                       : graph.build_operation_graph(handle()))
+        .is_good();
+  }
+
   /// Work aside runs at the same time as the rest, so it has a handle of its own.
   [[nodiscard]] cudnnHandle_t handle(bool aside = false) {
     auto& kept = handles_[aside ? 1 : 0];
@@ -36,31 +48,30 @@ class Cudnn {
   }
 
  private:
+  std::shared_ptr<const cudnn_frontend::DeviceProperties> described_;
   std::array<Owned<cudnnHandle_t, cudnnDestroy>, 2> handles_;
 };
-
-/// Whether to accept kernels that cuDNN compiles on the spot, which takes about a second each.
-enum class Compiling : std::uint8_t { refused, allowed };
 
 /// The ways in which cuDNN's graph API can do a convolution. Those that are not repeatable, or that round more than
 /// the type does, are left out.
 template <Element T>
 class CudnnWays final : public Ways {
  public:
-  CudnnWays(Cudnn& cudnn, const Product& product, Compiling compiling) : cudnn_(&cudnn) {
+  CudnnWays(Cudnn& cudnn, const Product& product) : cudnn_(&cudnn) {
     namespace fe = cudnn_frontend;
     graph_.set_io_data_type(type)
         .set_intermediate_data_type(fe::DataType_t::FLOAT)
         .set_compute_data_type(fe::DataType_t::FLOAT);
     describe(product);
-    if (graph_.validate().is_bad() || graph_.build_operation_graph(cudnn.handle()).is_bad() ||
+    if (graph_.validate().is_bad() || !cudnn.lower(graph_) ||
         graph_.create_execution_plans({fe::HeurMode_t::A, fe::HeurMode_t::FALLBACK}).is_bad())
       return;
     using Note = fe::NumericalNote_t;
     graph_.deselect_numeric_notes(
         {Note::NONDETERMINISTIC, Note::DOWN_CONVERT_INPUTS, Note::REDUCED_PRECISION_REDUCTION, Note::FFT});
     if (std::same_as<T, float>) graph_.deselect_numeric_notes({Note::TENSOR_CORE});  // They would round to TF32.
-    if (compiling == Compiling::refused) graph_.deselect_behavior_notes({fe::BehaviorNote_t::RUNTIME_COMPILATION});
+    // Kernels compiled on the spot would cost about a second each.
+    graph_.deselect_behavior_notes({fe::BehaviorNote_t::RUNTIME_COMPILATION});
     const std::size_t operands = product.left_size() + product.right_size() + product.result_size();
     graph_.deselect_workspace_greater_than(signed_size((std::size_t{128} << 20U) + 3 * operands * sizeof(T)));
     ways_ = static_cast<std::size_t>(graph_.get_execution_plan_count());

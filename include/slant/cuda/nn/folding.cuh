@@ -13,11 +13,10 @@
 namespace slant::cuda::folding {
 
 inline constexpr unsigned colours = 4, channels = 4 * colours;
-inline bool on = true;
 
 template <Element T>
 [[nodiscard]] bool pays(const nn::Convolution& shapes) {
-  return on && std::same_as<T, Bf16> && shapes.window.stride == 2 && shapes.window.size > 2 &&
+  return std::same_as<T, Bf16> && shapes.window.stride == 2 && shapes.window.size > 2 &&
          shapes.input.channels <= colours;
 }
 

@@ -44,12 +44,8 @@ class Libraries {
     if (product.is_matrix_product())
       ways = std::make_unique<CublasWays<T>>(cublas_, product);
     else
-      ways = std::make_unique<CudnnWays<T>>(cudnn_, product, Compiling::refused);
+      ways = std::make_unique<CudnnWays<T>>(cudnn_, product);
     std::optional<std::size_t> way = ways->usable_from(0);
-    if (!way && !product.is_matrix_product() && product == Product{product.shapes, product.direction}) {
-      ways = std::make_unique<CudnnWays<T>>(cudnn_, product, Compiling::allowed);
-      way = ways->usable_from(0);
-    }
     if (way) way = quickest_twin<T>(queue_->gpu(), product, *ways, *way);
     return plans_.emplace_back(Plan{product, std::move(ways), way});
   }

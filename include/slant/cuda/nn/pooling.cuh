@@ -49,8 +49,8 @@ struct MaxPool {
     const Place at = place_of<n>(to, pack);
     const int top = static_cast<int>(at.row) * window.stride - window.padding;
     const int left = static_cast<int>(at.col) * window.stride - window.padding;
-    Floats<n> best;
-    std::array<int, n> winner;
+    Floats<n> best{};
+    std::array<int, n> winner{};
 #pragma unroll
     for (int k = 0; k < window.size * window.size; ++k) {
       // Past an edge, this repeats a pixel of the window.

@@ -85,7 +85,7 @@ class Queue {
 
   template <class Work>
   void aside(std::initializer_list<std::shared_ptr<void>> kept, const Work& work) {
-    if (!repeating_ || is_aside() || most_aside == 0) return work();
+    if (!repeating_ || is_aside()) return work();
     join(most_aside - 1);
     const Event fork = make_event();
     running_aside_.push_back({make_event(), kept});
@@ -99,10 +99,9 @@ class Queue {
     work();
   }
 
-  static inline std::size_t most_aside = 3;
-  static inline bool prioritised = true;
-
  private:
+  static constexpr std::size_t most_aside = 3;  ///< Each holds on to memory.
+
   struct Aside {
     Event done;
     std::vector<std::shared_ptr<void>> kept;
@@ -166,9 +165,8 @@ class Queue {
     }
     check(status, "record a graph");
     cudaGraphExec_t executable = nullptr;
-    check(
-        cudaGraphInstantiateWithFlags(&executable, captured, prioritised ? cudaGraphInstantiateFlagUseNodePriority : 0),
-        "build a graph");
+    check(cudaGraphInstantiateWithFlags(&executable, captured, cudaGraphInstantiateFlagUseNodePriority),
+          "build a graph");
     recording.graph_.reset(executable);
   }
 

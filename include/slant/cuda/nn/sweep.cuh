@@ -16,8 +16,7 @@ namespace slant::cuda {
 
 inline constexpr unsigned sweep_blocks_per_multiprocessor = 2;
 inline constexpr unsigned sweep_loads_in_flight = 4;
-inline unsigned sweep_waves = 2, sweep_columns = 16;
-inline bool sweep_reverse = true;
+inline constexpr unsigned sweep_columns = 16;  ///< Packs of one pixel that a block takes.
 
 struct Sweep {
   std::size_t pixels;
@@ -26,13 +25,13 @@ struct Sweep {
   bool backwards;
 
   Sweep(const nn::Shape& shape, bool from_end)
-      : pixels(shape.pixels()), channels(static_cast<unsigned>(shape.channels)), backwards(from_end && sweep_reverse) {}
+      : pixels(shape.pixels()), channels(static_cast<unsigned>(shape.channels)), backwards(from_end) {}
 
   /// Just enough blocks to fill the GPU once. They depend only on the shape and the GPU, so sums are repeatable.
   [[nodiscard]] Launch launch(const Gpu& gpu, unsigned n) const {
     const unsigned packs = channels / n, columns = std::min(packs, sweep_columns), rows = block_threads / columns;
     const unsigned slabs = blocks_for(packs, columns);
-    const std::size_t room = std::max<std::size_t>(gpu.multiprocessors() * sweep_waves / slabs, 1);
+    const std::size_t room = std::max<std::size_t>(gpu.multiprocessors() * sweep_blocks_per_multiprocessor / slabs, 1);
     const auto parts =
         static_cast<unsigned>(std::min(room, divide_up(pixels, std::size_t{rows} * sweep_loads_in_flight)));
     return {{slabs, parts}, {columns, rows}};

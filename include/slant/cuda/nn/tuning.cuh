@@ -37,8 +37,6 @@ class Ways {
   }
 };
 
-inline std::size_t ways_tried = 6;
-
 namespace tuning {
 
 /// Values of many magnitudes, so that sums in another order round differently.
@@ -135,9 +133,9 @@ template <Element T>
 [[nodiscard]] std::size_t quickest_twin(Gpu& gpu, const Product& product, Ways& ways, std::size_t first) {
   // Small work is not worth it, and a small result could agree by chance.
   constexpr std::size_t least_values = std::size_t{1} << 15U, least_products = std::size_t{1} << 29U;
-  if (ways_tried < 2 || product.result_size() < least_values ||
-      product.shapes.output.pixels() * product.weights() < least_products)
+  if (product.result_size() < least_values || product.shapes.output.pixels() * product.weights() < least_products)
     return first;
+  constexpr std::size_t ways_tried = 6;
   std::size_t best = first;
   try {
     Queue queue(gpu);
