@@ -41,7 +41,15 @@ Results exercise(images::Network& network) {
   constexpr std::array<double, outputs> class_weights{1, 0.5, 2};
   const images::Batch batch{examples, pictures, mirrored, features, side};
 
+  // From its second use on a GPU replays a recording, as it will for nearly all of a run. Other inputs come first.
+  const images::Batch unflipped{examples, pictures, {}, features, side};
+  static_cast<void>(network.features(unflipped));
+  static_cast<void>(network.features(unflipped));
   Results results{network.features(batch), network.logits(batch)};
+  network.start_training({.learning_rate = 0}, {});
+  network.train_step(unflipped, {labels});
+  network.train_step(unflipped, {labels});
+
   const std::vector<float> before = network.weights().at("fc.bias").values;
   network.start_training({.learning_rate = 0.01}, {});
   results.loss[0] = static_cast<float>(network.train_step(batch, {labels, class_weights}));
