@@ -1,4 +1,4 @@
-"""Times HNSW beside hnswlib, faiss and USearch, each at the narrowest beam that reaches a recall.
+"""Times HNSW beside hnswlib, faiss, USearch and SymphonyQG, each at the narrowest beam that reaches a recall.
 
 Every graph has degree 16 and a build beam of 200, and the metric is cosine.
 """
@@ -16,12 +16,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from rows import Row, rates
 
 Vectors = NDArray[np.float32]
 Ids = NDArray[np.int64]
 Search = Callable[[int], tuple[Ids, float]]  # From a beam to the ids found and the seconds taken.
 
-DEGREE, BUILD_BEAM, WIDEST_BEAM, SCORED_QUERIES = 16, 200, 800, 500
+DEGREE, BUILD_BEAM, WIDEST_BEAM, SCORED_QUERIES, REPEATS = 16, 200, 800, 1000, 5
 RECALLS = (0.95, 0.99)
 SHAPES = {"text": (50_000, 200, 10_000, 10), "pictures": (20_000, 2048, 1000, 200)}  # Rows, dims, queries, k.
 
@@ -34,6 +35,15 @@ class Job:
     threads: int
     program: Path
     folder: Path
+
+
+@dataclass
+class Figure:
+    rates: list[float]
+    quality: str
+
+    def rate(self) -> float:
+        return float(np.median(self.rates))
 
 
 def generate(count: int, dims: int, pictures: bool) -> Vectors:
@@ -118,6 +128,18 @@ def usearch(storage: str, job: Job) -> tuple[Search, float]:
     return search, timed(lambda: index.add(None, job.rows, threads=job.threads))[1]
 
 
+def symphony(bits: int, job: Job) -> tuple[Search, float]:
+    """SymphonyQG is no HNSW: it has one level, takes all its rows at once, and keeps each link's code beside it."""
+    index = import_module("rabitqlib").SymqgIndex(
+        job.rows.shape[1], nbits=bits, max_degree=2 * DEGREE, ef_construction=BUILD_BEAM, seed=1
+    )
+
+    def search(beam: int) -> tuple[Ids, float]:
+        return timed(lambda: index.search(job.queries, job.k, beam, num_threads=job.threads)[0])
+
+    return search, timed(lambda: index.add(job.rows, num_threads=job.threads))[1]
+
+
 ENGINES: dict[str, Callable[[Job], tuple[Search, float]]] = {
     "slant": slant,
     "hnswlib": hnswlib,
@@ -126,6 +148,8 @@ ENGINES: dict[str, Callable[[Job], tuple[Search, float]]] = {
     "faiss-sq8": partial(faiss, "SQ8,RFlat"),
     "usearch-bf16": partial(usearch, "bf16"),
     "usearch-i8": partial(usearch, "i8"),
+    "symphonyqg": partial(symphony, 32),
+    "symphonyqg-8": partial(symphony, 8),
 }
 
 
@@ -154,10 +178,10 @@ def narrowest_beam(recall_at: Callable[[int], float], target: float, k: int) -> 
     return high
 
 
-def measure(name: str, job: Job, recall: Callable[[Ids], float]) -> dict[str, float]:
-    """Prints an engine's figures, and returns the seconds of each task that it could do."""
+def measure(name: str, job: Job, recall: Callable[[Ids], float]) -> dict[str, Figure]:
+    """Prints an engine's figures, and returns them for each task that it could do."""
     search, build = ENGINES[name](job)
-    seconds = {"build": build}
+    figures = {"build": Figure(rates(len(job.rows), [build]), f"degree {DEGREE}, beam {BUILD_BEAM}")}
     print(f"{name}: build {build:.2f} s", flush=True)
     recalls: dict[int, float] = {}
     times: dict[int, list[float]] = {}
@@ -177,12 +201,28 @@ def measure(name: str, job: Job, recall: Callable[[Ids], float]) -> dict[str, fl
         if beam is None:
             print(f"  recall {target}: not reached, {max(recalls.values()):.4f} at best")
             continue
-        while len(times[beam]) < 3:
+        while len(times[beam]) < REPEATS:
             run(beam)
-        seconds[f"recall {target}"] = min(times[beam])
-        slowest, fastest = len(job.queries) / max(times[beam]), len(job.queries) / min(times[beam])
-        print(f"  recall {recalls[beam]:.4f} at beam {beam}: {fastest:,.0f} queries/s (slowest run {slowest:,.0f})")
-    return seconds
+        figure = Figure(rates(len(job.queries), times[beam]), f"recall {recalls[beam]:.4f} at beam {beam}")
+        figures[f"search at recall {target}"] = figure
+        print(f"  {figure.quality}: {figure.rate():,.0f} queries/s")
+    return figures
+
+
+def compare(case: str, peers: list[str], job: Job, recall: Callable[[Ids], float]) -> None:
+    """Prints a row for each task, against the peer that is fastest at it."""
+    ours = measure("slant", job, recall)
+    theirs = {peer: measure(peer, job, recall) for peer in peers}
+    if any(not figures.keys() <= ours.keys() for figures in theirs.values()):
+        raise SystemExit("a peer reached a recall that Slant did not")
+    for task, our in ours.items():
+        able = [(peer, figures[task]) for peer, figures in theirs.items() if task in figures]
+        if not able:
+            continue
+        peer, their = max(able, key=lambda entry: entry[1].rate())
+        unit = "rows/s" if task == "build" else "queries/s"
+        quality = our.quality if our.quality == their.quality else f"{our.quality}; the peer {their.quality}"
+        Row(f"HNSW {task}, {case}", our.rates, peer, their.rates, unit, quality, floor=2, goal=4).print()
 
 
 def compare_exact(job: Job, recall: Callable[[Ids], float]) -> None:
@@ -218,11 +258,7 @@ def main() -> None:
         if options.exact:
             compare_exact(job, recall)
             return
-        ours = measure("slant", job, recall)
-        for peer in options.peers:
-            theirs = measure(peer, job, recall)
-            ratios = (f"{task} {theirs[task] / ours[task]:.1f}x" for task in ours if task in theirs)
-            print("  Slant's lead:", ", ".join(ratios), flush=True)
+        compare(f"{len(job.rows):,} x {job.rows.shape[1]}, k = {k}", options.peers, job, recall)
 
 
 if __name__ == "__main__":

@@ -25,8 +25,7 @@ struct Candidate {
 class Beam {
  public:
   void reset(std::size_t width) {
-    distances_.assign(margin + round_up(width + 1, margin), infinity);
-    distances_[margin - 1] = -infinity;
+    distances_.assign(round_up(width + 1, cache_line / sizeof(float)), infinity);
     nodes_.resize(distances_.size());
     width_ = width;
     size_ = open_ = 0;
@@ -37,31 +36,28 @@ class Beam {
   [[nodiscard]] float bound() const { return bound_; }
   [[nodiscard]] bool full() const { return size_ == width_; }
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] Candidate operator[](std::size_t i) const {
-    return {distances_[margin + i], nodes_[margin + i] & ~closed};
-  }
+  [[nodiscard]] Candidate operator[](std::size_t i) const { return {distances_[i], nodes_[i] & ~closed}; }
 
   void insert(Candidate candidate) {
-    const std::size_t place = simd::insert_sorted(&distances_[margin], &nodes_[margin], std::min(size_, width_ - 1),
+    const std::size_t place = simd::insert_sorted(distances_.data(), nodes_.data(), std::min(size_, width_ - 1),
                                                   candidate.distance, candidate.node);
     size_ = std::min(size_ + 1, width_);
     open_ = std::min(open_, place);
-    bound_ = distances_[margin + width_ - 1];
+    bound_ = distances_[width_ - 1];
   }
 
   /// The distance of the nearest open node; infinite if there is none.
-  [[nodiscard]] float open_distance() const { return open_ < size_ ? distances_[margin + open_] : infinity; }
+  [[nodiscard]] float open_distance() const { return open_ < size_ ? distances_[open_] : infinity; }
 
   Node close_nearest() {
-    const Node node = nodes_[margin + open_];
-    nodes_[margin + open_] |= closed;
-    while (open_ < size_ && (nodes_[margin + open_] & closed) != 0) ++open_;
+    const Node node = nodes_[open_];
+    nodes_[open_] |= closed;
+    while (open_ < size_ && (nodes_[open_] & closed) != 0) ++open_;
     return node;
   }
 
  private:
   static constexpr Node closed = Node{1} << 31U;
-  static constexpr std::size_t margin = cache_line / sizeof(float);
 
   AlignedVector<float> distances_;
   AlignedVector<Node> nodes_;
