@@ -21,9 +21,11 @@ def cases(options: argparse.Namespace) -> dict[str, list[list[object]]]:
     articles, speeches, outlets = options.articles, options.speeches, options.outlets
     program = ["--program", "{}"]
     threads = [*program, "--threads", options.threads]
+    pictures = ["--folder", options.pictures] if options.pictures else []
     return {
         "alignment": [["{}", "--speeches", speeches]],
         "doc2vec": [[articles, outlets, *threads]],
+        "features": [[BUILD / "slant", "--threads", options.threads, *pictures]],
         "lda": [[speeches, *threads]],
         "neighbors": [["text", *threads], ["pictures", *threads]],
         "resnet": [
@@ -57,6 +59,7 @@ def main() -> int:
     parser.add_argument("--articles", type=Path, default=sample / "articles.jsonl", help="by default, generated ones")
     parser.add_argument("--speeches", type=Path, default=sample / "speeches.jsonl")
     parser.add_argument("--outlets", type=Path, default=sample / "outlets.csv")
+    parser.add_argument("--pictures", type=Path, help="a folder of JPEG files; by default, generated ones")
     parser.add_argument("--minutes", type=float, default=120, help="the limit for everything")
     options = parser.parse_args()
     known = cases(options)

@@ -165,18 +165,18 @@ TEST_CASE("the text and quotes commands hand their work to the GPU, and get the 
                          "none",
                          "--out",
                          dir / "out"};
-  const Arguments text{"text",      "train", "--articles", image_sample() / "manifest.jsonl",
-                       "--threads", "1",     "--out",      dir / "out"};
+  const Arguments text{"text", "train", "--articles", image_sample() / "manifest.jsonl", "--out", dir / "out"};
   for (const auto& [call, file] : {std::pair(quotes, "prediction.csv"), std::pair(text, "vectors.npy")}) {
-    run_slant_ok(plus(call, {"--device", "cpu"}));
+    // The fake trains Doc2Vec on one thread, and a run with one thread never trains it on a GPU.
+    run_slant_ok(plus(call, {"--device", "cpu", "--threads", call == text ? "1" : "2"}));
     const std::string expected = read_file(dir / "out" / file);
-    REQUIRE(with_fake_gpu().run(plus(call, {"--device", "cuda"})).exit_code == 0);
+    REQUIRE(with_fake_gpu().run(plus(call, {"--device", "cuda", "--threads", "2"})).exit_code == 0);
     CHECK((read_file(dir / "out" / file) == expected));
     const auto devices = read_json(dir / "out/summary.json").at("devices");
     CHECK(devices.size() == 2);
     for (const auto& used : devices) CHECK(used.get<Arguments>() == Arguments{"cuda"});
   }
-  CHECK_THAT(with_fake_gpu().run(plus(text, {"--device", "cuda"}), "full").err,
+  CHECK_THAT(with_fake_gpu().run(plus(text, {"--device", "cuda", "--threads", "2"}), "full").err,
              ContainsSubstring("out of memory; use --device cpu or auto"));
 }
 

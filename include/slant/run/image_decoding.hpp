@@ -103,11 +103,12 @@ inline void decode_blocks(const Context& context, const Decoding& job,
   DecodedBlock block{.side = job.blocks.side};
   const std::size_t threads = context.cpu.threads(), bytes = block.picture_bytes();
   const bool ahead = job.blocks.ahead > 0 && threads > 1;
-  const std::size_t block_size =
-      job.blocks.ahead > 0 ? job.blocks.ahead : std::clamp<std::size_t>(4 * threads, 16, 128);
+  // With two pictures of 224 pixels for each thread, a ResNet's maps stay in the CPU's cache.
+  constexpr std::size_t bytes_per_thread = std::size_t{2} * 3 * 224 * 224, chunk_bytes = std::size_t{128} << 20U;
+  const std::size_t cached = std::min<std::size_t>(threads * divide_up(bytes_per_thread, bytes), 128);
+  const std::size_t block_size = job.blocks.ahead > 0 ? job.blocks.ahead : cached;
   // The threads wait for a chunk's slowest picture, so each needs many.
-  constexpr std::size_t chunk_bytes = std::size_t{128} << 20U;
-  const std::size_t chunk_size = std::min(job.count, ahead ? std::min(32 * threads, chunk_bytes / bytes) : block_size);
+  const std::size_t chunk_size = std::min({job.count, (ahead ? 32 : 8) * threads, chunk_bytes / bytes});
   const auto make_chunk = [&](std::size_t size) {
     return detail::DecodedChunk{Matrix<std::uint8_t>(size, bytes),
                                 Matrix<std::uint8_t>(size, job.blocks.thumbnails ? images::thumbnail_bytes : 0)};
