@@ -10,8 +10,12 @@ function(slant_add_emulated target source sanitizer)
   set(checks -fsanitize=${sanitizer})
   if(sanitizer STREQUAL "address")
     list(APPEND checks -fsanitize=alignment,bounds -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-    # A template's __shared__ array gets guard zones only if no other file could share it.
-    list(APPEND checks $<$<CXX_COMPILER_ID:GNU>:-fwhole-program>)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+      # A template's __shared__ array gets guard zones only if no other file could share it.
+      list(APPEND checks -fwhole-program)
+      # Checks as calls compile in a third of the time.
+      list(APPEND checks --param=asan-instrumentation-with-call-threshold=0)
+    endif()
   endif()
   file(CONFIGURE OUTPUT ${target}.cpp CONTENT "#include \"${source}\"\n")
   add_executable(${target} ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
