@@ -49,11 +49,11 @@ void multiply(State& state) {
 }
 
 void multiply_transposed(State& state) {
-  const std::size_t rows = argument(state, 0), depth = argument(state, 1), cols = argument(state, 2);
-  const auto left = random_matrix(depth, rows), right = random_matrix(depth, cols);
-  Matrix<float> output(rows, cols);
+  const std::size_t inputs = argument(state, 0), pixels = argument(state, 1), outputs = argument(state, 2);
+  const auto left = random_matrix(pixels, inputs), right = random_matrix(pixels, outputs);
+  Matrix<float> output(inputs, outputs);
   AlignedVector<float> scratch;
-  measure(state, 2 * rows * depth * cols, arithmetic_peak(),
+  measure(state, 2 * inputs * pixels * outputs, arithmetic_peak(),
           [&] { simd::multiply_transposed<float>(left, right, output.view(), false, scratch); });
 }
 
