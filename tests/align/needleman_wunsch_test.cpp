@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "reference.hpp"
@@ -89,3 +90,60 @@ TEST_CASE("Alignment refuses negative costs and oversized tracebacks") {
   CHECK_THROWS_WITH(global_align(large, large), ContainsSubstring("set a band"));
   CHECK_THROWS_AS(global_score(large, large, {.gap_open = -1}), slant::InvalidArgument);
 }
+
+namespace slant::align {
+namespace {
+
+/// A symbol that is no number, so that scalar code aligns it.
+struct Boxed {
+  std::uint64_t value = 0;
+  bool operator==(const Boxed&) const = default;
+};
+
+template <class S>
+void check_against_scalar(const std::vector<std::uint64_t>& a, const std::vector<std::uint64_t>& b,
+                          const AlignOptions& options, const S& scorer) {
+  const auto boxed = [](const std::vector<std::uint64_t>& values) {
+    std::vector<Boxed> result(values.size());
+    std::ranges::transform(values, result.begin(), [](std::uint64_t value) { return Boxed{value}; });
+    return result;
+  };
+  const auto unboxing = [&](Boxed x, Boxed y) { return scorer(x.value, y.value); };
+  const auto same = [](const Alignment& x, const Alignment& y) {
+    return std::tie(x.score, x.begin, x.end, x.edits, x.touched_band) ==
+           std::tie(y.score, y.begin, y.end, y.edits, y.touched_band);
+  };
+  const Alignment global = global_align(boxed(a), boxed(b), options, unboxing);
+  const Alignment substring = substring_align(boxed(a), boxed(b), options, unboxing);
+  REQUIRE(same(global_align(a, b, options, scorer), global));
+  REQUIRE(same(substring_align(a, b, options, scorer), substring));
+  REQUIRE(global_score(a, b, options, scorer) == global.score);
+  REQUIRE(substring_score(a, b, options, scorer) == substring.score);
+}
+
+}  // namespace
+
+TEST_CASE("Vector code gives the scalar code's edits, at every size of score and symbol") {
+  Random random(21);
+  for (int round = 0; round < 1500; ++round) {
+    CAPTURE(round);
+    const reference::Symbols text = reference::draw(random, random.below(150), 5);
+    const reference::Symbols other = round % 3 == 0 ? reference::draw(random, random.below(150), 5)
+                                                    : reference::mutate(random, text, random.below(30), 5);
+    // Scores of every magnitude, so that some lie just inside and some just outside 16 and 32 bits.
+    const std::size_t scale = std::size_t{4} << (round % 2 == 0 ? 0 : random.below(26));
+    const auto cost = [&] { return static_cast<int>(random.below(scale)); };
+    AlignOptions options{cost(), cost()};
+    if (round % 5 < 3) options.band = random.below(40);
+    std::vector<int> table(25);
+    for (int& score : table) score = cost() - 2 * cost();
+    std::vector<std::uint64_t> a(other.begin(), other.end()), b(text.begin(), text.end());
+    check_against_scalar(a, b, options, ScoreTable{table, 5});
+    const std::size_t shift = 8 * random.below(5);
+    for (auto* symbols : {&a, &b})
+      for (std::uint64_t& symbol : *symbols) symbol <<= shift;
+    check_against_scalar(a, b, options, MatchMismatch{cost(), -3 * cost()});
+  }
+}
+
+}  // namespace slant::align

@@ -1,49 +1,21 @@
 #pragma once
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <ranges>
 #include <vector>
 
 #include "slant/align/cell.hpp"
+#include "slant/align/scoring.hpp"
 #include "slant/align/sequence.hpp"
+#include "slant/align/vector_fill.hpp"
 #include "slant/core/error.hpp"
-#include "slant/core/host_device.hpp"
 
 namespace slant::align {
-
-/// Scores the pairing of two symbols; higher is better.
-template <class S, class A, class B>
-concept Scorer =
-    requires(const S& score, std::ranges::range_reference_t<const A> a, std::ranges::range_reference_t<const B> b) {
-      { score(a, b) } -> std::integral;
-    };
-
-/// With the default gaps, the default scores make an alignment's score minus its Levenshtein distance.
-struct MatchMismatch {
-  int match = 0;
-  int mismatch = -1;
-  template <class A, class B>
-  [[nodiscard]] SLANT_HOST_DEVICE constexpr int operator()(const A& a, const B& b) const {
-    return a == b ? match : mismatch;
-  }
-};
-
-/// A gap of n symbols costs `gap_open + n * gap_extend`.
-struct AlignOptions {
-  int gap_open = 0;
-  int gap_extend = 1;
-  /// Widens the corridor of diagonals between the matrix's two corners by this much on each side.
-  std::optional<std::size_t> band = {};
-
-  void validate() const {
-    require(gap_open >= 0 && gap_extend >= 0, "gap_open and gap_extend are costs, and cannot be negative");
-  }
-};
 
 /// An insertion is a symbol of the first sequence alone, a deletion one of the second alone.
 enum class Edit : std::uint8_t { match, mismatch, insertion, deletion };
@@ -67,8 +39,6 @@ inline constexpr std::size_t max_traceback_cells = std::size_t{1} << 32U;
 
 namespace detail {
 
-enum class Ends : std::uint8_t { fixed, free };
-
 /// The banded matrix, with a row for each symbol of `a` and a column for each of `b`.
 template <class A, class B, class S, bool Traced>
 class AffineMatrix {
@@ -76,47 +46,56 @@ class AffineMatrix {
   AffineMatrix(const A& a, const B& b, const AlignOptions& options, const S& scorer, Ends ends)
       : a_(std::ranges::begin(a)),
         b_(std::ranges::begin(b)),
-        rows_(std::ranges::ssize(a)),
-        cols_(std::ranges::ssize(b)),
-        open_(options.gap_open),
-        extend_(options.gap_extend),
-        ends_(ends) {
+        problem_{std::ranges::ssize(a),
+                 std::ranges::ssize(b),
+                 corridor(std::ranges::ssize(a), std::ranges::ssize(b), options.band.value_or(unlimited)),
+                 options.gap_open,
+                 options.gap_extend,
+                 ends} {
     options.validate();
-    const Corridor band = corridor(rows_, cols_, options.band.value_or(unlimited));
-    low_ = band.low;
-    high_ = band.high;
-    width_ = std::min(cols_, high_ - low_) + 1;
+    std::optional<BestEnd> end;
     if constexpr (Traced) {
-      require(static_cast<std::size_t>(rows_) <= max_traceback_cells / width_, "a traceback of ", rows_, " x ", width_,
+      const std::size_t rows = problem_.rows, width = problem_.width();
+      require(rows <= max_traceback_cells / width, "a traceback of ", rows, " x ", width,
               " cells is above the limit of ", max_traceback_cells, ": set a band, or ask for the score alone");
-      trace_.resize(rows_ * width_);
+      trace_ = std::make_unique_for_overwrite<Bytes>(rows * width + row_padding);
+      end = vector_fill(problem_, a, b, scorer, trace_.get());
+    } else {
+      end = vector_fill(problem_, a, b, scorer, nullptr);
     }
-    fill(scorer);
+    end_ = end ? *end : fill(scorer);
   }
 
-  [[nodiscard]] std::int64_t score() const { return row_[end_].best; }
+  [[nodiscard]] std::int64_t score() const { return end_.score; }
 
   [[nodiscard]] Alignment trace_back() const {
-    Alignment result{.score = score(), .end = static_cast<std::size_t>(end_), .edits = {}};
+    Alignment result{.score = score(), .end = static_cast<std::size_t>(end_.column), .edits = {}};
     const auto add = [&](Edit edit, std::size_t length) {
       if (result.edits.empty() || result.edits.back().edit != edit) result.edits.push_back({edit, 0});
       result.edits.back().length += length;
     };
-    Index j = end_;
+    Index j = end_.column;
     unsigned state = 0;  // The kind of gap that the path is inside, if any.
-    for (Index i = rows_; i > 0;) {
-      result.touched_band |= (j - i == low_ && j > 0) || (j - i == high_ && j < cols_);
-      const unsigned cell = trace_[(i - 1) * width_ + j - first(i)];
-      if (state == 0) state = cell & (by_insertion | by_deletion);
+    for (Index i = problem_.rows; i > 0;) {
+      result.touched_band |=
+          (j - i == problem_.band.low && j > 0) || (j - i == problem_.band.high && j < problem_.cols);
+      const unsigned cell = trace_row(i)[j - problem_.first(i)];
+      if (state == 0) state = cell & (simd::by_insertion | simd::by_deletion);
       if (state == 0) {
         add(same(--i, --j) ? Edit::match : Edit::mismatch, 1);
         continue;
       }
-      add(state == by_insertion ? Edit::insertion : Edit::deletion, 1);
-      --(state == by_insertion ? i : j);
-      if ((cell & (state * extended)) == 0) state = 0;
+      if (state == simd::by_insertion) {
+        add(Edit::insertion, 1);
+        --i;
+        if ((cell & simd::long_insertion) == 0) state = 0;
+      } else {
+        add(Edit::deletion, 1);
+        --j;
+        if ((trace_row(i)[j - problem_.first(i)] & simd::long_deletion) == 0) state = 0;
+      }
     }
-    if (ends_ == Ends::free)
+    if (problem_.ends == Ends::free)
       result.begin = j;
     else if (j > 0)
       add(Edit::deletion, j);
@@ -129,11 +108,9 @@ class AffineMatrix {
   using Cell = AffineCell<std::int64_t>;
   static constexpr std::int64_t impossible = std::numeric_limits<std::int64_t>::min() / 2;
   static constexpr Cell outside{impossible, impossible, impossible};
-  /// A trace byte names the gap that gives the best score; the same bit times `extended` says that the gap goes on.
-  static constexpr unsigned by_insertion = 1, by_deletion = 2, extended = 4;
+  using Bytes = std::uint8_t[];  // NOLINT(modernize-avoid-c-arrays): a vector would clear them first
 
-  [[nodiscard]] Index first(Index i) const { return std::max<Index>(0, i + low_); }
-  [[nodiscard]] Index last(Index i) const { return std::min(cols_, i + high_); }
+  [[nodiscard]] std::uint8_t* trace_row(Index i) const { return trace_.get() + (i - 1) * problem_.width(); }
 
   [[nodiscard]] bool same(Index i, Index j) const {
     if constexpr (requires { a_[i] == b_[j]; })
@@ -142,27 +119,25 @@ class AffineMatrix {
       return false;
   }
 
-  void fill(const S& scorer) {
-    row_.assign(cols_ + 1, outside);
-    for (Index j = 0; j <= last(0); ++j) row_[j].best = j == 0 || ends_ == Ends::free ? 0 : -open_ - j * extend_;
-    for (Index i = 1; i <= rows_; ++i) fill_row(i, scorer);
-    end_ = cols_;
-    if (ends_ == Ends::free)
-      end_ = std::ranges::max_element(row_.begin() + first(rows_), row_.end(), {}, &Cell::best) - row_.begin();
+  [[nodiscard]] BestEnd fill(const S& scorer) {
+    std::vector<Cell> row(problem_.cols + 1, outside);
+    for (Index j = 0; j <= problem_.last(0); ++j) row[j].best = problem_.top(j);
+    for (Index i = 1; i <= problem_.rows; ++i) fill_row(i, scorer, row.data());
+    return best_end(problem_, [&](Index j) { return row[j].best; });
   }
 
-  void fill_row(Index i, const S& scorer) {
+  void fill_row(Index i, const S& scorer, Cell* row) {
     // Locals, because the stores below could otherwise alias the members.
-    const std::int64_t open = open_, extend = extend_;
-    const Index from = first(i), to = last(i);
-    Cell* const row = row_.data();
+    const std::int64_t open = problem_.open, extend = problem_.extend;
+    const Index from = problem_.first(i), to = problem_.last(i);
+    [[maybe_unused]] std::uint8_t* const trace = Traced ? trace_row(i) : nullptr;
     Cell left = outside;
     std::int64_t diagonal = from == 0 ? impossible : row[from - 1].best;
     const auto step = [&](Index j, std::int64_t pair_score) {
       const Cell above = row[j];
       const std::int64_t paired = diagonal + pair_score;
       const Cell cell = affine_cell(paired, above, left, open, extend);
-      if constexpr (Traced) trace_[(i - 1) * width_ + j - from] = trace_byte(cell, paired, above, left, extend);
+      if constexpr (Traced) trace[j - from] = trace_byte(cell, paired, above.inserted - extend, open);
       diagonal = above.best;
       row[j].best = cell.best;
       row[j].inserted = cell.inserted;
@@ -173,21 +148,17 @@ class AffineMatrix {
     for (Index j = std::max<Index>(from, 1); j <= to; ++j) step(j, scorer(symbol, b_[j - 1]));
   }
 
-  static std::uint8_t trace_byte(const Cell& cell, std::int64_t paired, const Cell& above, const Cell& left,
-                                 std::int64_t extend) {
-    const unsigned gap = cell.best == cell.inserted ? by_insertion : by_deletion;
-    return (cell.best == paired ? 0 : gap) | (cell.inserted == above.inserted - extend ? by_insertion * extended : 0) |
-           (cell.deleted == left.deleted - extend ? by_deletion * extended : 0);
+  static std::uint8_t trace_byte(const Cell& cell, std::int64_t paired, std::int64_t going_on, std::int64_t open) {
+    const unsigned gap = cell.best == cell.inserted ? simd::by_insertion : simd::by_deletion;
+    return (cell.best == paired ? 0 : gap) | (cell.inserted == going_on ? simd::long_insertion : 0) |
+           (cell.deleted >= cell.best - open ? simd::long_deletion : 0);
   }
 
   std::ranges::iterator_t<const A> a_;
   std::ranges::iterator_t<const B> b_;
-  Index rows_, cols_;
-  std::int64_t open_, extend_;
-  Ends ends_;
-  Index low_ = 0, high_ = 0, width_ = 0, end_ = 0;
-  std::vector<Cell> row_;
-  std::vector<std::uint8_t> trace_;
+  BandedProblem problem_;
+  BestEnd end_;
+  std::unique_ptr<Bytes> trace_;
 };
 
 }  // namespace detail

@@ -14,7 +14,6 @@
 #include "slant/core/aligned.hpp"
 #include "slant/core/cpu.hpp"
 #include "slant/core/error.hpp"
-#include "slant/core/host_device.hpp"
 
 namespace slant::align {
 
@@ -22,15 +21,6 @@ namespace slant::align {
 struct Pair {
   std::uint32_t first = 0;
   std::uint32_t second = 0;
-};
-
-/// Borrows a square table, with a row for each symbol of the first sequence and a column for each of the second.
-struct ScoreTable {
-  std::span<const int> scores;
-  std::size_t symbols = 0;
-  [[nodiscard]] SLANT_HOST_DEVICE constexpr int operator()(std::size_t a, std::size_t b) const {
-    return scores[a * symbols + b];
-  }
 };
 
 namespace detail {
