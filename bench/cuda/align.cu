@@ -117,7 +117,7 @@ void time_pairs(slant::cuda::Gpu& gpu) {
     };
     const bool unit = rules.options.gap_open == 0;
     compare(
-        name, batch.pairs.size(), "pairs/s", unit ? "Slant CPU, bit-parallel" : "Slant CPU",
+        name, batch.pairs.size(), "pairs/s", unit ? "Slant CPU, bit-parallel" : "Slant CPU, vector code",
         [&] { return rules.table.symbols > 0 ? on_gpu(rules.table) : on_gpu(rules.scorer); },
         [&] { return rules.table.symbols > 0 ? on_cpu(rules.table) : on_cpu(rules.scorer); });
   };
@@ -127,13 +127,13 @@ void time_pairs(slant::cuda::Gpu& gpu) {
 
   const Batch articles = related_pairs(random, 10'000, 800);
   time("Affine gaps, band 32, 10,000 pairs of 800 words", articles, {{.gap_open = 3, .band = 32}, {2, -2}});
-  time("Affine gaps, no band, 2,000 pairs of 800 words", related_pairs(random, 2000, 800), affine);
+  time("Affine gaps, no band, 10,000 pairs of 800 words", articles, affine);
   time("Affine gaps, 300,000 pairs of 20 words", related_pairs(random, 300'000, 20), affine);
   time("Score table, 10,000 pairs of 300 symbols", related_pairs(random, 10'000, 300, 20),
        {.options = {.gap_open = 10}, .table = {table, 20}});
-  time("Affine gaps, 16 pairs of 8,000 words", related_pairs(random, 16, 8000), affine);
-  time("Affine gaps, band 64, 64 pairs of 50,000 words", related_pairs(random, 64, 50'000),
-       {{.gap_open = 3, .band = 64}, {2, -2}});
+  time("Affine gaps, 32 pairs of 10,000 words", related_pairs(random, 32, 10'000), affine);
+  time("Affine gaps, band 64, 64 pairs of 50,000 words, too few to fill a GPU (no target)",
+       related_pairs(random, 64, 50'000), {{.gap_open = 3, .band = 64}, {2, -2}});
   time("Affine gaps, free ends, 500 quotes in each of 20 speeches", all_against_all(random, 500, 20, 20, 4000),
        {.options = affine.options, .scorer = affine.scorer, .free_ends = true});
   time("Edit distance, 10,000 similar pairs of 800 words", articles, {});

@@ -77,12 +77,13 @@ class AffineMatrix {
     Index j = end_.column;
     unsigned state = 0;  // The kind of gap that the path is inside, if any.
     for (Index i = problem_.rows; i > 0;) {
-      result.touched_band |=
-          (j - i == problem_.band.low && j > 0) || (j - i == problem_.band.high && j < problem_.cols);
-      const unsigned cell = trace_row(i)[j - problem_.first(i)];
-      if (state == 0) state = cell & (simd::by_insertion | simd::by_deletion);
+      const unsigned cell = visit(i, j, result);
+      if (state == 0) state = cell & gaps;
       if (state == 0) {
-        add(same(--i, --j) ? Edit::match : Edit::mismatch, 1);
+        const bool equal = same(--i, --j);
+        std::size_t length = 1;
+        for (; i > 0 && (visit(i, j, result) & gaps) == 0 && same(i - 1, j - 1) == equal; --i, --j) ++length;
+        add(equal ? Edit::match : Edit::mismatch, length);
         continue;
       }
       if (state == simd::by_insertion) {
@@ -108,9 +109,16 @@ class AffineMatrix {
   using Cell = AffineCell<std::int64_t>;
   static constexpr std::int64_t impossible = std::numeric_limits<std::int64_t>::min() / 2;
   static constexpr Cell outside{impossible, impossible, impossible};
+  static constexpr unsigned gaps = simd::by_insertion | simd::by_deletion;
   using Bytes = std::uint8_t[];  // NOLINT(modernize-avoid-c-arrays): a vector would clear them first
 
   [[nodiscard]] std::uint8_t* trace_row(Index i) const { return trace_.get() + (i - 1) * problem_.width(); }
+
+  /// The trace byte of a cell on the path.
+  unsigned visit(Index i, Index j, Alignment& result) const {
+    result.touched_band |= (j - i == problem_.band.low && j > 0) || (j - i == problem_.band.high && j < problem_.cols);
+    return trace_row(i)[j - problem_.first(i)];
+  }
 
   [[nodiscard]] bool same(Index i, Index j) const {
     if constexpr (requires { a_[i] == b_[j]; })

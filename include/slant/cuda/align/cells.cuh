@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <limits>
 
 #include "slant/align/cell.hpp"
+#include "slant/align/scoring.hpp"
 #include "slant/cuda/kernel.cuh"
 
 namespace slant::cuda::alignment {
@@ -44,7 +46,8 @@ template <int count, class Symbol>
   return symbols;
 }
 
-/// Any scores, affine gaps and a band.
+/// Any scores, affine gaps and a band. As in the CPU's vector code, cell (i, j) holds `(i + j) * extend` more than its
+/// score, so that a gap costs the same at any length.
 template <class Symbol, class Score, class Scorer>
 class AffineCells {
  public:
@@ -54,7 +57,7 @@ class AffineCells {
   struct Rules {
     Scorer scorer;
     Score open, extend;
-    bool free_ends;
+    bool free_ends, banded;
   };
   struct alignas(2 * sizeof(Score)) Carry {
     Score best = impossible, deleted = impossible;
@@ -65,7 +68,7 @@ class AffineCells {
       : rules_(rules), shape_(job.shape), left_(left), symbols_(column_symbols<width>(job, left)) {
     const auto top = [&](int j) {
       if (j > shape_.high) return Score{impossible};
-      return j == 0 || rules.free_ends ? Score{0} : -rules.open - j * rules.extend;
+      return j == 0 || rules.free_ends ? j * rules.extend : -rules.open;
     };
     corner_ = top(left);
 #pragma unroll
@@ -75,7 +78,7 @@ class AffineCells {
     }
   }
 
-  [[nodiscard]] __device__ Carry first_column(int row) const { return {-rules_.open - row * rules_.extend}; }
+  [[nodiscard]] __device__ Carry first_column(int /*row*/) const { return {-rules_.open}; }
   [[nodiscard]] __device__ static Carry from_previous_lane(Carry carry) {
     return {__shfl_up_sync(whole_warp, carry.best, 1), __shfl_up_sync(whole_warp, carry.deleted, 1)};
   }
@@ -83,15 +86,42 @@ class AffineCells {
   __device__ void start_below(Carry carry) { corner_ = carry.best; }
 
   __device__ Carry advance(Carry carry, Symbol symbol, int row) {
+    if (!rules_.banded) return advance_within(carry, symbol, ~0U);
     const auto before = [&](int diagonal) { return (1U << std::clamp(row - left_ + diagonal, 0, int{width})) - 1; };
-    const unsigned in_band = before(shape_.high) & ~before(shape_.low - 1);
+    return advance_within(carry, symbol, before(shape_.high) & ~before(shape_.low - 1));
+  }
+
+  /// Calls `visit(column, score)` for the last row, from the column on the left on.
+  template <class Visit>
+  __device__ void for_each_score(const Visit& visit) const {
+    const auto report = [&](int j, Score held) { visit(j, held - (std::int64_t{shape_.rows} + j) * rules_.extend); };
+    report(left_, corner_);
+#pragma unroll
+    for (int k = 0; k < width; ++k) report(left_ + 1 + k, best_[k]);
+  }
+
+ private:
+  using Register = std::common_type_t<Symbol, unsigned>;
+
+  [[nodiscard]] __device__ Score pairing(Register a, Register b) const {
+    const Score two_steps = 2 * rules_.extend;
+    if constexpr (std::same_as<Scorer, align::MatchMismatch>) {
+      const Score match = rules_.scorer.match + two_steps, mismatch = rules_.scorer.mismatch + two_steps;
+      return a == b ? match : mismatch;
+    } else {
+      return rules_.scorer(a, b) + two_steps;
+    }
+  }
+
+  /// `in_band` has a bit for each column.
+  __device__ __forceinline__ Carry advance_within(Carry carry, Symbol symbol, unsigned in_band) {
     Score diagonal = corner_;
     corner_ = carry.best;
     align::AffineCell<Score> cell{carry.best, impossible, carry.deleted};
 #pragma unroll
     for (int k = 0; k < width; ++k) {
-      const Score paired = diagonal + rules_.scorer(symbol, symbols_[k]);
-      cell = align::affine_cell(paired, {best_[k], inserted_[k], impossible}, cell, rules_.open, rules_.extend);
+      cell = align::affine_cell<Score>(diagonal + pairing(symbol, symbols_[k]), {best_[k], inserted_[k], impossible},
+                                       cell, rules_.open, 0);
       // A gap that leaves the band never comes back into it, so its score can stay.
       if ((in_band & (1U << k)) == 0) cell.best = impossible;
       diagonal = best_[k];
@@ -101,19 +131,10 @@ class AffineCells {
     return {cell.best, cell.deleted};
   }
 
-  /// Calls `visit(column, score)` for the latest row, from the column on the left on.
-  template <class Visit>
-  __device__ void for_each_score(const Visit& visit) const {
-    visit(left_, corner_);
-#pragma unroll
-    for (int k = 0; k < width; ++k) visit(left_ + 1 + k, best_[k]);
-  }
-
- private:
   Rules rules_;
   Shape shape_;
   int left_;
-  std::array<std::common_type_t<Symbol, unsigned>, width> symbols_;
+  std::array<Register, width> symbols_;
   Score corner_ = 0;
   std::array<Score, width> best_{}, inserted_{};
 };

@@ -70,12 +70,14 @@ class PairAligner {
     const Batch batch{sequences_.upload(*gpu_, uploader_, sequences), pairs, options.band.value_or(align::unlimited)};
     if (align::detail::has_unit_costs(options, scorer, sequences.longest()))
       return run<alignment::UnitCells<Symbol>>(batch, {free_ends});
+    const bool banded = batch.band < sequences.longest();
     // No path, through a last strip's padding either, may come near the score that stands for "impossible".
     const double steps = 2 * static_cast<double>(sequences.longest()) + 1024;
     if (steps * (largest_score(scorer) + options.gap_open + options.gap_extend) < 0x1p29)
-      return run<AffineCells<Symbol, int, S>>(batch, {upload(scorer), options.gap_open, options.gap_extend, free_ends});
-    return run<AffineCells<Symbol, long long, S>>(batch,
-                                                  {upload(scorer), options.gap_open, options.gap_extend, free_ends});
+      return run<AffineCells<Symbol, int, S>>(
+          batch, {upload(scorer), options.gap_open, options.gap_extend, free_ends, banded});
+    return run<AffineCells<Symbol, long long, S>>(
+        batch, {upload(scorer), options.gap_open, options.gap_extend, free_ends, banded});
   }
 
   struct Batch {
