@@ -6,7 +6,6 @@ edlib takes bytes, so each pattern's words are renumbered for it. That work is l
 import argparse
 import json
 import re
-import statistics
 import subprocess
 import tempfile
 import time
@@ -15,9 +14,15 @@ from pathlib import Path
 import edlib
 import numpy as np
 from numpy.typing import NDArray
+from rows import Row, rates
 
 Words = NDArray[np.int64]
 WEEK, QUOTES, ARTICLE, ARTICLES, REPEATS = 20_000, 4000, 800, 2000, 5
+CASES = {  # Each with its floor and its goal.
+    "scan": ("quotes in a week's speeches, no index", 4, 8),
+    "indexed": ("the same with an index, built within the time", 20, 50),
+    "distance": ("distances between articles", None, None),
+}
 
 
 def load_words(speeches: Path | None, random: np.random.Generator) -> Words:
@@ -73,10 +78,6 @@ def time_slant(program: Path, work: str, text: Words, patterns: list[Words]) -> 
     return [float(run[0]) for run in runs], [int(edits) for edits in runs[0][1:]]
 
 
-def describe(seconds: list[float]) -> str:
-    return f"{statistics.median(seconds) * 1e3:.1f} ms ({min(seconds) * 1e3:.1f} to {max(seconds) * 1e3:.1f})"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the built bench_alignment")
@@ -96,8 +97,9 @@ def main() -> None:
             ours, edits = time_slant(args.program, work, text, patterns)
             if edits != expected:
                 raise SystemExit(f"{work}: the distances differ from edlib's")
-            ratio = statistics.median(theirs) / statistics.median(ours)
-            print(f"{work:9} Slant {describe(ours)}  edlib {describe(theirs)}  {ratio:.1f}x")
+            case, floor, goal = CASES[work]
+            count = len(patterns)
+            Row(case, rates(count, ours), "edlib", rates(count, theirs), "texts/s", "same edits", floor, goal).print()
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ Python, measured on one-letter pairs, is left out of its time.
 """
 
 import argparse
-import statistics
 import subprocess
 import time
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import parasail
 from numpy.typing import NDArray
+from rows import Row, rates
 
 LETTERS, OPEN, EXTEND, REPEATS, NO_BAND = "ABCDEFGHIJKLMNOPQRST", 5, 1, 5, 10**9
 Pairs = list[tuple[str, str]]
@@ -90,12 +90,17 @@ def main() -> None:
                 case = Case(pairs, band, table, scorer, traced)
                 ours, scores = time_slant(args.program, case)
                 peer, theirs = time_parasail(case, scores)
-                mine, other = statistics.median(ours), statistics.median(theirs)
-                print(
-                    f"{count} pairs of {length}, band {'none' if band == NO_BAND else band}, {scorer},",
-                    f"{'edits' if traced else 'score'}: Slant {mine * 1e3:.2f} ms  {peer} {other * 1e3:.2f} ms",
-                    f" {other / mine:.1f}x",
-                )
+                limit = "no band" if band == NO_BAND else f"band {band}"
+                Row(
+                    f"{length} letters, {limit}, {scorer}, {'edits' if traced else 'score'}",
+                    rates(count, ours),
+                    f"parasail {peer}",
+                    rates(count, theirs),
+                    "pairs/s",
+                    "equal scores",
+                    floor=None if band == NO_BAND else 1.2,
+                    goal=None if band == NO_BAND else 2,
+                ).print()
 
 
 if __name__ == "__main__":

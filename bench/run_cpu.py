@@ -24,6 +24,7 @@ def cases(options: argparse.Namespace) -> dict[str, list[list[object]]]:
     pictures = ["--folder", options.pictures] if options.pictures else []
     return {
         "alignment": [["{}", "--speeches", speeches]],
+        "banded": [["{}"]],
         "doc2vec": [[articles, outlets, *threads]],
         "features": [[BUILD / "slant", "--threads", options.threads, *pictures]],
         "lda": [[speeches, *threads]],

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <ranges>
+#include <utility>
 #include <vector>
 
 #include "slant/align/cell.hpp"
@@ -80,10 +81,8 @@ class AffineMatrix {
       const unsigned cell = visit(i, j, result);
       if (state == 0) state = cell & gaps;
       if (state == 0) {
-        const bool equal = same(--i, --j);
-        std::size_t length = 1;
-        for (; i > 0 && (visit(i, j, result) & gaps) == 0 && same(i - 1, j - 1) == equal; --i, --j) ++length;
-        add(equal ? Edit::match : Edit::mismatch, length);
+        const EditRun run = pairings(i, j, result);
+        add(run.edit, run.length);
         continue;
       }
       if (state == simd::by_insertion) {
@@ -118,6 +117,15 @@ class AffineMatrix {
   unsigned visit(Index i, Index j, Alignment& result) const {
     result.touched_band |= (j - i == problem_.band.low && j > 0) || (j - i == problem_.band.high && j < problem_.cols);
     return trace_row(i)[j - problem_.first(i)];
+  }
+
+  /// Follows the diagonal back for as long as its edits are of one kind.
+  [[nodiscard]] EditRun pairings(Index& row, Index& column, Alignment& result) const {
+    Index i = row - 1, j = column - 1;
+    const bool equal = same(i, j);
+    for (; i > 0 && (visit(i, j, result) & gaps) == 0 && same(i - 1, j - 1) == equal; --i) --j;
+    column = j;
+    return {equal ? Edit::match : Edit::mismatch, static_cast<std::size_t>(std::exchange(row, i) - i)};
   }
 
   [[nodiscard]] bool same(Index i, Index j) const {

@@ -49,8 +49,8 @@ class RunningMaximum {
     values = hn::Max(values, hn::ShiftLeftBytes<4>(d, values));
     values = hn::Max(values, hn::ShiftLeftBytes<8>(d, values));
     const hn::Repartition<std::uint32_t, Tag<T>> words;
-    const auto last_bytes = hn::BitCast(d, hn::Set(words, sizeof(T) == 2 ? 0x0F0E0F0EU : 0x0F0E0D0CU));
-    const Vector<T> totals = hn::TableLookupBytes(values, last_bytes);
+    const auto last_indices = hn::BitCast(d, hn::Set(words, sizeof(T) == 2 ? 0x0F0E0F0EU : 0x0F0E0D0CU));
+    const Vector<T> totals = hn::TableLookupBytes(values, last_indices);
     // Blocks that a shift leaves empty repeat the first, which does a maximum no harm.
     Vector<T> through = totals, earlier = so_far_;
     if constexpr (blocks > 2) through = hn::Max(through, blocks_up(through, 1));
