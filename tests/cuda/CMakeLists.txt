@@ -1,8 +1,8 @@
 # NAME_test.cu becomes NAME_gpu through nvcc, and NAME_address and NAME_thread through g++ and the emulator.
-file(GLOB sources CONFIGURE_DEPENDS *_test.cu)
+file(GLOB tests CONFIGURE_DEPENDS *_test.cu)
 
 add_subdirectory(emulator)
-foreach(source IN LISTS sources)
+foreach(source IN LISTS tests)
   string(REGEX REPLACE ".*/(.*)_test.cu" "\\1" name ${source})
   foreach(sanitizer address thread)
     slant_add_emulated(${name}_${sanitizer} ${source} ${sanitizer})
@@ -15,7 +15,7 @@ if(NOT SLANT_CUDA)
   return()
 endif()
 
-foreach(source IN LISTS sources)
+foreach(source IN LISTS tests)
   string(REGEX REPLACE ".*/(.*)_test.cu" "\\1_gpu" name ${source})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE slant_test_main slant::cuda)
