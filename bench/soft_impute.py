@@ -5,14 +5,13 @@ its default, that gives an objective at least as low. NumPy computes every objec
 """
 
 import argparse
-import os
-import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from rows import Row, rates, run_program
 
 Floats = NDArray[np.float64]
 Cells = NDArray[np.int64]
@@ -32,6 +31,7 @@ class Problem:
 @dataclass
 class Fit:
     seconds: float
+    megabytes: float
     values: Floats
     left: Floats  # Times the values.
     right: Floats
@@ -78,10 +78,10 @@ def solve(program: list[str], problem: Problem, tolerance: float, threads: int, 
         problem.hidden.astype(np.int32).tofile(folder / "hidden")
         problem.values.tofile(folder / "values")
         settings = (folder, problem.rows, problem.cols, problem.penalty, problem.rank, tolerance, threads, variant)
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": str(threads)}
-        seconds = float(subprocess.check_output([*program, *map(str, settings)], env=environment))
+        seconds, megabytes = run_program(["env", f"OPENBLAS_NUM_THREADS={threads}", *program, *map(str, settings)])
         factors = np.fromfile(folder / "factors").reshape(1 + problem.rows + problem.cols, -1)
-    return Fit(seconds, factors[0], factors[1 : 1 + problem.rows] * factors[0], factors[1 + problem.rows :])
+    left, right = factors[1 : 1 + problem.rows] * factors[0], factors[1 + problem.rows :]
+    return Fit(float(seconds), megabytes, factors[0], left, right)
 
 
 def agreement(slant: list[str], peer: list[str]) -> None:
@@ -98,19 +98,30 @@ def agreement(slant: list[str], peer: list[str]) -> None:
 
 
 def race(slant: list[str], peer: list[str], problem: Problem, threads: int, methods: list[str]) -> None:
+    form, floor, goal = ("few cells hidden", 30, 100) if len(problem.hidden) else ("1% observed", 5, 10)
     for method in methods:
         theirs = solve(peer, problem, 1e-5, threads, method)
         target = theirs.objective(problem)
-        print(f"R {method}: {theirs.seconds:.2f} s, objective {target:.6f}", flush=True)
         for precision in ("double", "float"):
             for tolerance in (1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12):
                 reached = solve(slant, problem, tolerance, threads, precision).objective(problem)
                 if reached <= target:
                     break
-            low, median, high = sorted(solve(slant, problem, tolerance, threads, precision).seconds for _ in range(3))
-            ratio = f"{theirs.seconds / median:.0f}x" if reached <= target else "objective not reached"
-            print(f"  Slant {precision}, tolerance {tolerance}: {median:.3f} s ({low:.3f} to {high:.3f}),", end=" ")
-            print(f"objective {reached:.6f}: {ratio}", flush=True)
+            else:
+                raise SystemExit(f"in {precision}, Slant's objective is {reached} and that of R's {method} {target}")
+            fits = [solve(slant, problem, tolerance, threads, precision) for _ in range(3)]
+            Row(
+                f"Soft-impute {problem.rows:,} x {problem.cols:,}, {form}, {precision}",
+                rates(1, [fit.seconds for fit in fits]),
+                f"R softImpute, {method}",
+                rates(1, [theirs.seconds]),
+                "fits/s",
+                f"objective {reached:.8g} at tolerance {tolerance}; R's {target:.8g}",
+                floor,
+                goal,
+                fits[0].megabytes,
+                theirs.megabytes,
+            ).print()
 
 
 def main() -> None:
