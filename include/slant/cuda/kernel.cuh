@@ -16,7 +16,7 @@ struct Launch {
   dim3 blocks;
   dim3 threads;
   std::size_t shared_bytes = 0;  ///< For `shared_memory`.
-  bool early = false;  ///< From compute capability 9.0: start before the last kernel ends. The kernel must wait for it.
+  bool early = false;  ///< If compiled for 9.0 or later: start before the last kernel ends, and then wait for it.
 };
 
 /// Queues a kernel. An empty grid does nothing.
@@ -35,11 +35,14 @@ void launch(cudaStream_t stream, void (*kernel)(Parameters...), const Launch& sh
   config.dynamicSmemBytes = shape.shared_bytes;
   config.stream = stream;
 #ifdef __CUDACC__
+  // A later GPU may be running code that was compiled for 8.0, which has no instruction to wait with.
+  cudaFuncAttributes compiled{};
+  if (shape.early) check(cudaFuncGetAttributes(&compiled, kernel), "describe a kernel");
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
   config.attrs = &early;
-  config.numAttrs = shape.early ? 1 : 0;
+  config.numAttrs = compiled.ptxVersion >= 90 ? 1 : 0;
 #endif
   check(cudaLaunchKernelEx(&config, kernel, std::forward<Arguments>(arguments)...), "launch a kernel");
 }
