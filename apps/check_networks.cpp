@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "slant/core/random.hpp"
@@ -17,7 +19,10 @@ constexpr std::size_t examples = 8, side_features = 5, outputs = 3;
 struct Tolerance {
   double forward, gradients;
 };
-constexpr Tolerance in_bf16{0.05, 0.5}, in_fp32{0.005, 0.05};
+/// Rounding to bf16 flips some ReLUs, which moves the gradients by about 0.4. Missing or unrelated ones are 1 or more
+/// away.
+constexpr double most_gradient_error = 0.8;
+constexpr Tolerance in_bf16{0.05, most_gradient_error}, in_fp32{0.005, 0.05};
 
 struct Results {
   Matrix<float> features, logits;
@@ -26,7 +31,10 @@ struct Results {
   std::vector<float> step{};         ///< The change of the last layer's biases.
 };
 
-Results exercise(images::Network& network) {
+/// A GPU runs a pass the first time it meets it, and replays a recording from then on.
+enum class Passes : std::uint8_t { first, replayed };
+
+Results exercise(images::Network& network, Passes passes = Passes::first) {
   const images::NetworkSpec& spec = network.spec();
   Random random(1);
   std::vector<std::uint8_t> pictures(examples * spec.picture_bytes());
@@ -41,14 +49,12 @@ Results exercise(images::Network& network) {
   constexpr std::array<double, outputs> class_weights{1, 0.5, 2};
   const images::Batch batch{examples, pictures, mirrored, features, side};
 
-  // From its second use on a GPU replays a recording, as it will for nearly all of a run. Other inputs come first.
   const images::Batch unflipped{examples, pictures, {}, features, side};
-  static_cast<void>(network.features(unflipped));
-  static_cast<void>(network.features(unflipped));
+  const int earlier_uses = passes == Passes::replayed ? 2 : 0;  // On other inputs.
+  for (int use = 0; use < earlier_uses; ++use) static_cast<void>(network.features(unflipped));
   Results results{network.features(batch), network.logits(batch)};
   network.start_training({.learning_rate = 0}, {});
-  network.train_step(unflipped, {labels});
-  network.train_step(unflipped, {labels});
+  for (int use = 0; use < earlier_uses; ++use) network.train_step(unflipped, {labels});
 
   const std::vector<float> before = network.weights().at("fc.bias").values;
   network.start_training({.learning_rate = 0.01}, {});
@@ -59,13 +65,38 @@ Results exercise(images::Network& network) {
   return results;
 }
 
+/// The first layer's gradients outweigh all others, so each stretch is judged alone. Later layers have more weights.
+void require_close_throughout(std::span<const float> found, std::span<const float> expected) {
+  for (std::size_t first = 0, size = 0; first < expected.size(); first += size) {
+    size = std::max<std::size_t>(2048, first / 8);
+    if (first + 2 * size > expected.size()) size = expected.size() - first;
+    require_close("some of the gradients", found.subspan(first, size), expected.subspan(first, size),
+                  most_gradient_error);
+  }
+}
+
+/// Real work is all replayed, with kernels that overlap. A race there could hide within the tolerance for rounding.
+void require_same(const Results& replayed, const Results& first) {
+  require<DeviceError>(std::ranges::equal(replayed.features.values(), first.features.values()) &&
+                           std::ranges::equal(replayed.logits.values(), first.logits.values()),
+                       "inference gives other results when it is repeated");
+  require<DeviceError>(
+      replayed.loss == first.loss && replayed.optimiser.means == first.optimiser.means && replayed.step == first.step,
+      "a training step gives other results when it is repeated");
+}
+
 void compare(images::Backend& cpu, images::NetworkWork& gpu, const images::NetworkSpec& spec, Tolerance tolerance) {
-  const Results expected = exercise(*cpu.network(spec, 1)), found = exercise(*gpu.network(spec, 1));
+  const auto network = gpu.network(spec, 1);
+  const images::Weights initial = network->weights();
+  const Results expected = exercise(*cpu.network(spec, 1)), found = exercise(*network);
   require_close("the features", found.features.values(), expected.features.values(), tolerance.forward);
   require_close("the outputs", found.logits.values(), expected.logits.values(), tolerance.forward);
   require_close("the losses", found.loss, expected.loss, tolerance.forward);
   require_close("the gradients", found.optimiser.means, expected.optimiser.means, tolerance.gradients);
+  require_close_throughout(found.optimiser.means, expected.optimiser.means);
   require_close("Adam's steps", found.step, expected.step, tolerance.forward);
+  network->load(initial);
+  require_same(exercise(*network, Passes::replayed), found);
 }
 
 template <images::Precision precision>
