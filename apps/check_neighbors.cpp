@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 #include <vector>
 
 #include "slant/core/random.hpp"
 #include "slant/images/gpu_work.hpp"
+#include "slant/simd/distance.hpp"
 
 #include "gpu_checks.hpp"
 
@@ -13,7 +13,7 @@ namespace slant::app {
 namespace {
 
 double dot(std::span<const float> one, std::span<const float> other) {
-  return std::inner_product(one.begin(), one.end(), other.begin(), 0.0);
+  return simd::dot(one.data(), other.data(), one.size());
 }
 
 std::vector<double> distances_from(const Matrix<float>& rows, std::size_t query) {
@@ -26,14 +26,15 @@ std::vector<double> distances_from(const Matrix<float>& rows, std::size_t query)
 
 /// Rounding may swap near ties, so a neighbour is right if its distance is.
 void compare_neighbors(const Cpu& cpu, images::NeighborWork& gpu) {
-  constexpr std::size_t k = 10;
+  constexpr std::size_t k = 10, query_stride = 37;
   constexpr double tolerance = 1e-4;
-  Matrix<float> rows(301, 70);
+  // As in real work, a tile outlasts the ring of stages in shared memory, and an H100's blocks take several tiles.
+  Matrix<float> rows(4701, 330);
   Random random(1);
   for (float& value : rows.values()) value = static_cast<float>(random.uniform(-1, 1));
   const search::NeighborTable table = gpu.neighbors(cpu, rows, k, 1, {});
   require<DeviceError>(table.size() == rows.rows(), "it answered ", table.size(), " of ", rows.rows(), " queries");
-  for (std::size_t query = 0; query < rows.rows(); ++query) {
+  for (std::size_t query = 1; query < rows.rows(); query += query_stride) {
     const std::vector<double> distances = distances_from(rows, query);
     std::vector<double> nearest = distances;
     std::ranges::sort(nearest);

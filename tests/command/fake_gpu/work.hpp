@@ -14,6 +14,7 @@
 #include "slant/embed/doc2vec_work.hpp"
 #include "slant/images/gpu_work.hpp"
 #include "slant/matrix/completion_work.hpp"
+#include "slant/search/exact.hpp"
 
 #include "image_backend.hpp"
 
@@ -80,8 +81,8 @@ class FakeNetworks final : public images::NetworksIn<precision> {
 class FakeNeighbors final : public images::NeighborWork {
  public:
   [[nodiscard]] search::NeighborTable neighbors(const Cpu& cpu, MatrixView<const float> rows, std::size_t k,
-                                                std::uint64_t seed, const ProgressCallback& progress) override {
-    search::NeighborTable table = cpu_backend(cpu)->neighbors(rows, k, seed, progress);
+                                                std::uint64_t /*seed*/, const ProgressCallback& /*progress*/) override {
+    search::NeighborTable table = search::exact_search(cpu, rows, rows, k);
     if (has_fault("numbers")) table.set(1, table[0]);
     return table;
   }
