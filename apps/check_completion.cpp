@@ -28,10 +28,10 @@ matrix::IncompleteMatrix<float> grouped_cells() {
                                                      {rows, cols, hidden});
 }
 
-void compare(const Cpu& cpu, matrix::CompletionWork& gpu) {
-  const matrix::IncompleteMatrix<float> data = grouped_cells();
+void compare_at_rank(const Cpu& cpu, const matrix::CompletionWork& gpu, const matrix::IncompleteMatrix<float>& data,
+                     std::size_t rank) {
   const auto complete = [&](const matrix::CompletionWork& device) {
-    return device.start(data, {.max_rank = 16, .tolerance = 0, .max_iterations = 4})(5);
+    return device.start(data, {.max_rank = rank, .tolerance = 0, .max_iterations = 2})(5);
   };
   const auto cells = [](const matrix::Completion<float>& fit) {
     std::vector<float> values(std::size_t{rows} * cols);
@@ -42,6 +42,12 @@ void compare(const Cpu& cpu, matrix::CompletionWork& gpu) {
   require_close("the completed cells", cells(got), cells(wanted), 1e-3);
   require_close("the objectives", std::array{static_cast<float>(got.objective)},
                 std::array{static_cast<float>(wanted.objective)}, 1e-4);
+}
+
+void compare(const Cpu& cpu, matrix::CompletionWork& gpu) {
+  const matrix::IncompleteMatrix<float> data = grouped_cells();
+  // One rank for each kernel that the command's ranks can reach.
+  for (const std::size_t rank : {16, 17, 33, 65, 129}) compare_at_rank(cpu, gpu, data, rank);
 }
 
 }  // namespace
