@@ -67,7 +67,7 @@ class BestBackend final : public images::Backend {
       if (spec.backbone && !gpu_is_open_ && !context_.accelerator->demanded()) try_a_batch(*network);
       gpu_is_open_ = true;
       return network;
-    } catch (const DeviceMemoryError& error) {
+    } catch (const DeviceError& error) {
       run::yield_to_cpu(context_, "the network", error);
       worthwhile = false;
       return nullptr;

@@ -117,6 +117,7 @@ TEST_CASE("a faulty GPU stops cuda, and auto warns and uses the CPU") {
                                                                         {"nan", "nan"},
                                                                         {"gradients", "the gradients differ"},
                                                                         {"full", "out of memory"},
+                                                                        {"launch", "cannot launch a kernel"},
                                                                         {"old", "too old"},
                                                                         {"version", "has version 0.0.1"}}));
   const TempFolder dir;

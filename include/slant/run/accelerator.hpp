@@ -53,13 +53,14 @@ template <class Work>
   return static_cast<Work*>(context.accelerator->find(Work::work_name, worthwhile));
 }
 
-/// Before the CPU takes over work that did not fit the GPU: warns, or throws if the user demanded the GPU.
-inline void yield_to_cpu(const Context& context, std::string_view stage, const DeviceMemoryError& error) {
-  require<DeviceMemoryError>(!context.accelerator->demanded(), stage, ": ", error.what(), "; use --device cpu or auto");
+/// Before the CPU takes over work that did not fit the GPU, or failed there: warns, or throws if the user demanded the
+/// GPU.
+inline void yield_to_cpu(const Context& context, std::string_view stage, const DeviceError& error) {
+  require<DeviceError>(!context.accelerator->demanded(), stage, ": ", error.what(), "; use --device cpu or auto");
   context.warn(message(stage, ": ", error.what(), "; using the CPU instead"));
 }
 
-/// Returns `on_gpu(Work&)` or `on_cpu()`, and notes which. The CPU starts afresh if the GPU runs out of memory.
+/// Returns `on_gpu(Work&)` or `on_cpu()`, and notes which. The CPU starts afresh if the GPU fails.
 template <class Work, class OnGpu, class OnCpu>
 auto on_best_device(const Context& context, std::string_view stage, bool worthwhile, const OnGpu& on_gpu,
                     const OnCpu& on_cpu) {
@@ -68,7 +69,7 @@ auto on_best_device(const Context& context, std::string_view stage, bool worthwh
       auto result = on_gpu(*gpu);
       note_device(context, stage, "cuda");
       return result;
-    } catch (const DeviceMemoryError& error) {
+    } catch (const DeviceError& error) {
       yield_to_cpu(context, stage, error);
     }
   }

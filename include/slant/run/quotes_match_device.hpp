@@ -38,7 +38,7 @@ class MatchingDevice {
     const bool worthwhile = core_seconds / static_cast<double>(context.cpu.threads()) > 2;
     try {
       if (auto* gpu = find_gpu<align::SearchWork>(context, worthwhile)) on_gpu_ = gpu->load(*index_);
-    } catch (const DeviceMemoryError& error) {
+    } catch (const DeviceError& error) {
       yield_to_cpu(context, stage, error);
     }
     note_device(context, stage, on_gpu_ ? "cuda" : "cpu");
@@ -51,7 +51,7 @@ class MatchingDevice {
       if (const std::scoped_lock lock(mutex_); on_gpu_) {
         try {
           return on_gpu_(patterns, queries);
-        } catch (const DeviceMemoryError& error) {
+        } catch (const DeviceError& error) {
           yield_to_cpu(*context_, stage, error);
           note_device(*context_, stage, "cpu");
           on_gpu_ = nullptr;

@@ -49,7 +49,7 @@ class TextInferrer {
     const bool worthwhile = static_cast<double>(words) * static_cast<double>(model.dimensions()) >= least_gpu_values;
     try {
       if (auto* gpu = find_gpu<embed::Doc2VecWork>(context, worthwhile)) gpu_ = gpu->inferrer(model, {});
-    } catch (const DeviceMemoryError& error) {
+    } catch (const DeviceError& error) {
       yield_to_cpu(context, stage, error);
     }
   }
@@ -60,7 +60,7 @@ class TextInferrer {
   void infer(const embed::Corpus& corpus, MatrixView<float> vectors) {
     try {
       if (gpu_) gpu_(corpus, vectors);
-    } catch (const DeviceMemoryError& error) {
+    } catch (const DeviceError& error) {
       yield_to_cpu(*context_, stage, error);
       gpu_ = nullptr;
     }

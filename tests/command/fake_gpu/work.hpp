@@ -36,6 +36,7 @@ class FakeNetwork final : public images::Network {
 
   [[nodiscard]] Pending<Matrix<float>> start_inference(const images::Batch& batch, images::Outputs outputs) override {
     require<DeviceMemoryError>(!has_fault("full") || batch.size <= 8, "the GPU is out of memory");
+    require<DeviceError>(!has_fault("launch") || batch.size <= 8, "CUDA cannot launch a kernel");
     Matrix<float> result = real_->start_inference(batch, outputs)();
     if (has_fault("nan")) result(0, 0) = std::numeric_limits<float>::quiet_NaN();
     if (has_fault("numbers") && spec().backbone)

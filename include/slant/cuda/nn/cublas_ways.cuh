@@ -38,7 +38,10 @@ class Cublas {
 template <Element T>
 class CublasWays final : public Ways {
  public:
-  CublasWays(Cublas& cublas, const Product& product) : handle_(cublas.handle()), addend_(product.addend) {
+  CublasWays(Cublas& cublas, const Product& product)
+      : handle_(cublas.handle()),
+        addend_(product.addend),
+        addend_apart_(addend_ && product.direction == Direction::forward) {
     const std::size_t pixels = product.shapes.input.pixels();
     const std::size_t inputs = product.shapes.input.channels, outputs = product.shapes.output.channels;
     cublasLtMatmulDesc_t operation = nullptr;
@@ -58,7 +61,17 @@ class CublasWays final : public Ways {
   }
 
   [[nodiscard]] std::size_t count() const override { return ways_.size(); }
-  [[nodiscard]] bool prepare(std::size_t way) override { return ways_[way].state == CUBLAS_STATUS_SUCCESS; }
+  [[nodiscard]] bool prepare(std::size_t way) override {
+    if (ways_[way].state != CUBLAS_STATUS_SUCCESS) return false;
+    std::int32_t supported = 1;
+    if (addend_apart_) {
+      std::size_t written = 0;
+      check(cublasLtMatmulAlgoCapGetAttribute(&ways_[way].algo, CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT,
+                                              &supported, sizeof(supported), &written),
+            "describe a kernel");
+    }
+    return supported != 0;
+  }
 
   void run(Queue& queue, std::size_t way, const Operands& operands) override {
     const std::size_t room = ways_[way].workspaceSize;
@@ -109,6 +122,7 @@ class CublasWays final : public Ways {
 
   cublasLtHandle_t handle_;
   bool addend_;
+  bool addend_apart_;  // Gradients are added to in place.
   bool swapped_ = false;
   Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> operation_;
   Layout a_, b_, result_;

@@ -151,8 +151,8 @@ template <Element T>
         best_time = time;
       }
     }
-  } catch (const DeviceMemoryError&) {
-    return best;  // The results are the same without tuning.
+  } catch (const DeviceError&) {
+    return best;  // Tuning is optional: it may lack memory, or a later way may not run.
   }
   return best;
 }
