@@ -49,8 +49,9 @@ class TextTrainer {
     const auto on_gpu = [&](embed::Doc2VecWork& gpu) {
       return gpu.train(options_, vocabulary, *corpus_, context.progress, 0).model;
     };
+    // Only on request: no quick check proves the quality of hundreds of documents trained at once.
     if (context.cpu.threads() > 1)
-      return on_best_device<embed::Doc2VecWork>(context, stage, gpu_is_worthwhile(context.cpu), on_gpu, on_cpu);
+      return on_best_device<embed::Doc2VecWork>(context, stage, /*worthwhile=*/false, on_gpu, on_cpu);
     note_device(context, stage, "cpu");
     return on_cpu();
   }
@@ -62,13 +63,6 @@ class TextTrainer {
   }
 
  private:
-  [[nodiscard]] bool gpu_is_worthwhile(const Cpu& cpu) const {
-    constexpr double values_per_thread_second = 1.5e6 * 200, least_seconds = 2;
-    const double values =
-        static_cast<double>(corpus().tokens().size() * options_.epochs) * static_cast<double>(options_.dimensions);
-    return values >= least_seconds * values_per_thread_second * static_cast<double>(cpu.threads());
-  }
-
   /// The defaults suit thousands of full articles. Past these limits, the two halves of a news article find each
   /// other markedly less often.
   void warn_if_too_little(const Context& context, const embed::Vocabulary& kept) const {
