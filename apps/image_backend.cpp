@@ -27,8 +27,8 @@ class BestBackend final : public images::Backend {
   void expect(const NetworkSpec& spec, double passes) override {
     // A thread does 120 billion multiply-adds a second, but many threads share one memory.
     const double rate = 1.2e11 * std::pow(static_cast<double>(context_.cpu.threads()), 0.8);
-    // Opening a GPU, checking it and planning the convolutions.
-    constexpr double gpu_start_seconds = 4;
+    // A generous allowance for opening a GPU, checking it and planning the convolutions.
+    constexpr double gpu_start_seconds = 8;
     (spec.backbone ? large_backbone_work_ : large_head_work_) = passes * multiply_adds(spec) / rate > gpu_start_seconds;
   }
 

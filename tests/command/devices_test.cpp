@@ -46,7 +46,7 @@ Arguments dedup_call(const TempFolder& dir, std::size_t lost = 0) {
   return with_small_network({"images", "dedup", "--manifest", dir.write("list.csv", manifest), "--out", dir / "out"});
 }
 
-Arguments large_dedup_call(const TempFolder& dir) { return plus(dedup_call(dir, 20'000), {"--threads", "1"}); }
+Arguments large_dedup_call(const TempFolder& dir) { return plus(dedup_call(dir, 30'000), {"--threads", "1"}); }
 
 /// One training on pictures without texts.
 Arguments plain_study_call(const TempFolder& dir, const std::string& batch) {

@@ -124,7 +124,8 @@ inline void decode_blocks(const Context& context, const Decoding& job,
   std::future<detail::DecodedChunk*> next;
   for (std::size_t first = 0; first < job.count; first += chunk_size) {
     report(context.progress, {job.stage, first, job.count});
-    const detail::DecodedChunk& chunk = *(first == 0 ? start(0) : std::move(next)).get();
+    if (first == 0) next = start(0);
+    const detail::DecodedChunk& chunk = *next.get();
     if (first + chunk_size < job.count) next = start(first + chunk_size);
     for (std::size_t i = 0; i < chunk.failures.size(); ++i) {
       if (!chunk.failures[i].empty()) {

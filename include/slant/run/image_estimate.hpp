@@ -17,7 +17,8 @@ namespace slant::run {
 /// How many forward passes take as long as a training step.
 inline constexpr double step_to_inference = 3.3;
 
-/// The host's peak, in bytes. The factors were measured with ResNet-18 and ResNet-50.
+/// The host's peak, in bytes. The CPU's factors were measured with ResNet-18 and ResNet-50. Beside a GPU it counts the
+/// copies of weights that a checkpoint makes, and the batches on their way.
 [[nodiscard]] inline double training_memory(const images::Network& network, std::size_t batch) {
   const nn::ResNetOptions shape = network.spec().backbone.value_or(nn::resnet50);
   const double weights = shape.bottleneck ? 94e6 : 45e6;
