@@ -76,7 +76,8 @@ def main() -> int:
     rows = [row for name in scripts for row in measure(steps, name, known[name], options.threads)]
     micro = steps.run("micro", [BUILD / "bench" / "bench_micro"]).output if "micro" in names else ""
     texts = "generated" if options.articles.parent == sample else options.articles.name
-    parts = [f"{describe_cpu()}\nThreads: {options.threads}\nArticles: {texts}", table(rows)]
+    parts = [f"{describe_cpu()}\nThreads: {options.threads}\nArticles: {texts}"]
+    parts += [table(rows)] if scripts else []
     return steps.report("\n\n".join([*parts, f"```\n{micro}```"] if micro else parts))
 
 
