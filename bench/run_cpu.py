@@ -34,7 +34,7 @@ def cases(options: argparse.Namespace) -> dict[str, list[list[object]]]:
             ["{}", "inference", "--batch", 1, "--steps", 30],
             ["{}", "inference", "--batch", 32],
         ],
-        "rewiring": [program],
+        "rewiring": [[*program]],
         "soft_impute": [["paper", *threads], ["sparse", *threads]],
     }
 
