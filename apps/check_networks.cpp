@@ -19,10 +19,7 @@ constexpr std::size_t examples = 8, side_features = 5, outputs = 3;
 struct Tolerance {
   double forward, gradients;
 };
-/// Rounding to bf16 flips some ReLUs, which moves the gradients by about 0.4. Missing or unrelated ones are 1 or more
-/// away.
-constexpr double most_gradient_error = 0.8;
-constexpr Tolerance in_bf16{0.05, most_gradient_error}, in_fp32{0.005, 0.05};
+constexpr Tolerance in_bf16{0.05, 0.15}, in_fp32{0.005, 0.05};
 
 struct Results {
   Matrix<float> features, logits;
@@ -66,12 +63,11 @@ Results exercise(images::Network& network, Passes passes = Passes::first) {
 }
 
 /// The first layer's gradients outweigh all others, so each stretch is judged alone. Later layers have more weights.
-void require_close_throughout(std::span<const float> found, std::span<const float> expected) {
+void require_close_throughout(std::span<const float> found, std::span<const float> expected, double tolerance) {
   for (std::size_t first = 0, size = 0; first < expected.size(); first += size) {
     size = std::max<std::size_t>(2048, first / 8);
     if (first + 2 * size > expected.size()) size = expected.size() - first;
-    require_close("some of the gradients", found.subspan(first, size), expected.subspan(first, size),
-                  most_gradient_error);
+    require_close("some of the gradients", found.subspan(first, size), expected.subspan(first, size), tolerance);
   }
 }
 
@@ -85,15 +81,27 @@ void require_same(const Results& replayed, const Results& first) {
       "a training step gives other results when it is repeated");
 }
 
+/// In a new ResNet, rounding flips so many ReLUs that it could hide a wrong gradient. Here few inputs are near zero.
+images::Weights steadied(images::Weights weights) {
+  for (auto& [name, tensor] : weights) {
+    if (name.ends_with("bn3.weight")) std::ranges::fill(tensor.values, 0.2F);
+    if (name.ends_with(".bias") && !images::in_head(name)) std::ranges::fill(tensor.values, 1.0F);
+  }
+  return weights;
+}
+
 void compare(images::Backend& cpu, images::NetworkWork& gpu, const images::NetworkSpec& spec, Tolerance tolerance) {
   const auto network = gpu.network(spec, 1);
-  const images::Weights initial = network->weights();
-  const Results expected = exercise(*cpu.network(spec, 1)), found = exercise(*network);
+  const auto reference = cpu.network(spec, 1);
+  const images::Weights initial = steadied(reference->weights());
+  network->load(initial);
+  reference->load(initial);
+  const Results expected = exercise(*reference), found = exercise(*network);
   require_close("the features", found.features.values(), expected.features.values(), tolerance.forward);
   require_close("the outputs", found.logits.values(), expected.logits.values(), tolerance.forward);
   require_close("the losses", found.loss, expected.loss, tolerance.forward);
   require_close("the gradients", found.optimiser.means, expected.optimiser.means, tolerance.gradients);
-  require_close_throughout(found.optimiser.means, expected.optimiser.means);
+  require_close_throughout(found.optimiser.means, expected.optimiser.means, 4 * tolerance.gradients);
   require_close("Adam's steps", found.step, expected.step, tolerance.forward);
   network->load(initial);
   require_same(exercise(*network, Passes::replayed), found);
