@@ -103,7 +103,4 @@ concept Device =
       device.adam(count, adam, values, values, values, values);
     };
 
-template <class D>
-using FinishOn = Finish<typename D::Scalar, typename D::Activation>;
-
 }  // namespace slant::nn

@@ -26,7 +26,7 @@ class Convolutions {
 
   void prepare_filter(const nn::Convolution& shapes, const float* weights, const float* scale, const float* shift,
                       Filter& filter) {
-    const std::size_t outputs = shapes.output.channels, size = outputs * shapes.patch();
+    const std::size_t outputs = shapes.output.channels, size = shapes.filter().size();
     filter = {};
     filter.weights = queue_->lasting<T>(size);
     for_each_index(*queue_, size, ops::ScaleFilter<T>{weights, scale, shapes.patch(), filter.weights.get()});

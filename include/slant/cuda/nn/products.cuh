@@ -25,7 +25,7 @@ struct Product {
   bool relu = false;
 
   [[nodiscard]] bool is_matrix_product() const { return shapes.window == nn::Window{}; }
-  [[nodiscard]] std::size_t weights() const { return shapes.output.channels * shapes.patch(); }
+  [[nodiscard]] std::size_t weights() const { return shapes.filter().size(); }
   [[nodiscard]] std::size_t left_size() const {
     return (direction == Direction::input_gradient ? shapes.output : shapes.input).size();
   }

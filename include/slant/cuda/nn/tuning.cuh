@@ -1,6 +1,6 @@
 #pragma once
 
-// The libraries' first choice of kernel is often not their quickest. But choosing by the clock would make results
+// The libraries' first choice of kernel need not be their quickest. But choosing by the clock would make results
 // differ from run to run, so only kernels that give the very bits of the first choice may replace it.
 
 #include <cstddef>
@@ -73,8 +73,8 @@ class Trial {
         bias_(scattered<T>(product.bias ? product.shapes.output.channels : 0)),
         expected_(queue.scratch<std::uint32_t>(words_ + 1)),
         result_(queue.scratch<std::uint32_t>(words_ + 1)) {
-    if (product.addend && product.gives_floats()) addend_ = scattered<float>(product.result_size());
-    if (product.addend && !product.gives_floats()) addend_ = scattered<T>(product.result_size());
+    const std::size_t added = product.addend ? product.result_size() : 0;
+    addend_ = product.gives_floats() ? scattered<float>(added) : scattered<T>(added);
   }
 
   void expect(Ways& ways, std::size_t way) { ways.run(*queue_, way, operands(expected_.get())); }
