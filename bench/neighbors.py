@@ -155,11 +155,15 @@ ENGINES: dict[str, Callable[[Job], tuple[Search, float]]] = {
 
 def scorer(job: Job) -> Callable[[Ids], float]:
     """Recall against NumPy in float64, where anything as near as the k-th neighbour counts."""
-    cosines = job.queries[:SCORED_QUERIES].astype(np.float64) @ job.rows.T.astype(np.float64)
-    near = cosines >= np.partition(cosines, -job.k, axis=1)[:, [-job.k]] - 1e-7
+    queries, rows = job.queries[:SCORED_QUERIES].astype(np.float64), job.rows.astype(np.float64)
+    blocks = np.array_split(queries, 20)  # All the cosines to a million rows would take 8 GB.
+    kth = np.concatenate([np.partition(block @ rows.T, -job.k, axis=1)[:, -job.k].copy() for block in blocks])
 
     def recall(ids: Ids) -> float:
-        hits = [row[np.unique(found[found >= 0])].sum() for row, found in zip(near, ids, strict=False)]
+        hits = [
+            (rows[np.unique(found[found >= 0])] @ query >= least - 1e-7).sum()
+            for query, least, found in zip(queries, kth, ids, strict=False)
+        ]
         return float(np.mean(hits)) / job.k
 
     return recall
