@@ -15,7 +15,8 @@ set(uses_search simd)
 set(uses_quotes ${algorithms} text)
 set(uses_images ${algorithms} text)
 set(uses_io simd text)
-set(uses_run ${algorithms} text quotes images io)
+set(uses_web text io)
+set(uses_run ${algorithms} text quotes images io web)
 # cuda/X.cuh and cuda/X/ may include simd/, X/, and the headers directly in cuda/ that belong to no algorithm.
 set(uses_cuda "")
 
