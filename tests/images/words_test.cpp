@@ -85,9 +85,8 @@ TEST_CASE("a word predictor beats chance on what pictures show, and not by knowi
   const Examples examples{.features = source_of(corpus.features)};
   for (const std::string word : {"flag", "byline1"}) {
     const WordPresence presence(Cpu(2), std::vector<VisualWord>{{word}, {"absent"}}, corpus.texts, all.size());
-    const TrainedHead head = train_head(testing::backend(), {.given_features = WordCorpus::width, .outputs = 2},
-                                        {examples, {}, presence.scores(), training, validation}, head_training, {},
-                                        presence.log_odds(training));
+    const TrainedHead head = train_label_head(testing::backend(), {.given_features = WordCorpus::width, .outputs = 2},
+                                              {examples, {}, presence.scores(), training, validation});
     const Matrix<float> logits = logits_of(*head.network, examples, test);
     const WordMeasures measures = measure_words(Cpu(2), logits, presence, corpus.items, test);
     std::vector<float> scores;

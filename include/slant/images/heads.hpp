@@ -59,6 +59,15 @@ class Standardiser {
 /// Epochs over stored features are cheap, so there may be many.
 inline constexpr TrainingOptions head_training{.max_epochs = 200, .patience = 5};
 
+/// With millions of weights, a step of 64 pictures is mostly Adam's work. A large corpus can afford fewer steps.
+[[nodiscard]] inline TrainingOptions head_training_for(std::size_t examples, std::uint64_t seed) {
+  TrainingOptions options = head_training;
+  options.seed = seed;
+  options.batch = std::clamp<std::size_t>(examples / 200, options.batch, 1024);
+  options.max_epochs = std::clamp<std::size_t>(2'000'000 / std::max<std::size_t>(examples, 1), 5, options.max_epochs);
+  return options;
+}
+
 struct TrainedHead {
   std::unique_ptr<Network> network;  ///< It takes raw features.
   History history;

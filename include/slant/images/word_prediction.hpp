@@ -11,7 +11,7 @@
 #include <span>
 #include <vector>
 
-#include "slant/images/heads.hpp"
+#include "slant/images/label_prediction.hpp"
 #include "slant/images/visual_words.hpp"
 #include "slant/search/neighbors.hpp"
 #include "slant/stats/moments.hpp"
@@ -44,15 +44,6 @@ class WordPresence {
     };
   }
 
-  /// Each word's logit without a picture. A last layer that starts from them spends no epochs on how rare words are.
-  [[nodiscard]] std::vector<float> log_odds(Rows rows) const {
-    std::vector<float> odds(words_, 0.5F);
-    for (const std::size_t row : rows)
-      for (std::size_t word = 0; word < words_; ++word) odds[word] += has(row, word) ? 1.0F : 0.0F;
-    for (float& count : odds) count = std::log(count / (static_cast<float>(rows.size()) + 1 - count));
-    return odds;
-  }
-
  private:
   std::size_t words_;
   Matrix<std::uint8_t> bits_;
@@ -77,7 +68,7 @@ struct ScoredPicture {
   for_outputs(network, Outputs::logits, examples, rows, "ranking pictures", progress, offer);
   std::vector<std::vector<ScoredPicture>> result(best.size());
   for (std::size_t word = 0; word < best.size(); ++word)
-    for (const auto& [row, negated] : best[word].sorted()) result[word].push_back({row, 1 / (1 + std::exp(negated))});
+    for (const auto& [row, negated] : best[word].sorted()) result[word].push_back({row, score_of(-negated)});
   return result;
 }
 

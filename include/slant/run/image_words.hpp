@@ -122,15 +122,9 @@ class WordStudy {
 
   std::unique_ptr<images::Network> train_head(const images::WordPresence& presence, const images::Examples& examples,
                                               std::size_t text_features) {
-    images::TrainingOptions options = images::head_training;
-    options.seed = context_->seed;
-    // With millions of weights, a step of 64 pictures is mostly Adam's work. A large corpus can afford fewer steps.
-    options.batch = std::clamp<std::size_t>(training_.size() / 200, options.batch, 1024);
-    options.max_epochs = std::clamp<std::size_t>(2'000'000 / training_.size(), 5, options.max_epochs);
-    return images::train_head(
-               *backend_, head_spec(presence, text_features), task(presence, examples), options,
-               {text_features > 0 ? "words from picture and text" : "words from picture", context_->progress},
-               presence.log_odds(training_))
+    return images::train_label_head(
+               *backend_, head_spec(presence, text_features), task(presence, examples), context_->seed,
+               {text_features > 0 ? "words from picture and text" : "words from picture", context_->progress})
         .network;
   }
 
@@ -143,11 +137,8 @@ class WordStudy {
     spec.side_features = text_features;
     spec.outputs = presence.words();
     require_memory(*backend_->network(spec, 0), std::min(settings_->tuning.batch, training_.size()));
-    const auto network = backend_->network(spec, context_->seed);
-    network->load_backbone(saved.network->weights());
-    images::Weights weights = network->weights();
-    weights.at("fc.bias").values = presence.log_odds(training_);
-    network->load(weights);
+    const auto network =
+        images::label_network(*backend_, spec, saved.network->weights(), task(presence, examples), context_->seed);
 
     PictureCache pictures(output_->folder(), spec.picture_side, items_.size());
     const auto fail = [&](std::size_t row, std::string_view reason) {
