@@ -1,13 +1,17 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "slant/io/outlet_name.hpp"
 #include "slant/io/records.hpp"
 #include "slant/text/case_fold.hpp"
 
@@ -41,14 +45,22 @@ struct Outlet {
   std::string url{};
 };
 
-/// Outlets in the file's order, found by name in any case.
+/// Outlets in the file's order. Each is found by its name in any case, and by any address at or below its `url`, or
+/// below its name if that is a domain. The longest address wins, so a blog can be listed apart from its host.
 class OutletTable {
  public:
-  /// False, and nothing changes, if the name is taken.
+  /// False, and nothing changes, if the name is taken. A name that is an address gets its plain form.
   bool add(Outlet outlet) {
-    const bool added = positions_.try_emplace(text::case_folded(outlet.name), outlets_.size()).second;
-    if (added) outlets_.push_back(std::move(outlet));
-    return added;
+    const std::string own_place = place_of(outlet.name);
+    if (!own_place.empty()) {
+      if (outlet.url.empty()) outlet.url = outlet.name;
+      outlet.name = own_place;
+    }
+    if (!positions_.try_emplace(text::case_folded(outlet.name), outlets_.size()).second) return false;
+    if (const std::string place = place_of(outlet.url); !place.empty())
+      if (const auto [entry, added] = places_.try_emplace(place, outlets_.size()); !added) entry->second = contested;
+    outlets_.push_back(std::move(outlet));
+    return true;
   }
 
   [[nodiscard]] const std::vector<Outlet>& outlets() const { return outlets_; }
@@ -57,9 +69,22 @@ class OutletTable {
     return std::ranges::any_of(outlets_, [](const Outlet& outlet) { return !outlet.category.empty(); });
   }
 
-  [[nodiscard]] const Outlet* find(std::string_view name) const {
-    const auto found = positions_.find(text::case_folded(name));
-    return found == positions_.end() ? nullptr : &outlets_[found->second];
+  /// `name` may be a domain or a URL. If it is a domain, the article's `url` tells the outlets on it apart.
+  [[nodiscard]] const Outlet* find(std::string_view name, std::string_view url = {}) const {
+    if (outlets_.empty()) return nullptr;
+    const std::optional<SiteAddress> address = site_address(name);
+    if (!address) {
+      const auto found = positions_.find(text::case_folded(name));
+      return found == positions_.end() ? nullptr : &outlets_[found->second];
+    }
+    const std::optional<SiteAddress> page = address->path.empty() ? site_address(url) : std::nullopt;
+    return find_at(page && page->site == address->site ? *page : *address);
+  }
+
+  /// The name under which results show an outlet: the listed one, or else its `outlet_name`.
+  [[nodiscard]] std::string name_of(std::string_view name, std::string_view url = {}) const {
+    const Outlet* outlet = find(name, url);
+    return outlet != nullptr ? outlet->name : outlet_name(name);
   }
 
   /// Empty for an outlet that is not listed or not labelled.
@@ -69,8 +94,39 @@ class OutletTable {
   }
 
  private:
+  /// An address that two outlets give as theirs names neither.
+  static constexpr std::size_t contested = SIZE_MAX;
+
+  /// A home page or a feed stands for the folder that it is in.
+  static std::string place_of(std::string_view written) {
+    std::optional<SiteAddress> address = site_address(written);
+    if (!address) return {};
+    std::string& path = address->path;
+    while (std::ranges::any_of(
+        std::array{".html", ".htm", ".php", ".xml", ".xml.gz", ".rss", ".atom", "/rss", "/feed", "/feeds"},
+        [&](const char* ending) { return path.ends_with(ending); }))
+      path.erase(path.rfind('/'));
+    return address->site + path;
+  }
+
+  [[nodiscard]] const Outlet* find_at(const SiteAddress& address) const {
+    constexpr std::size_t max_length = 512;  // Beyond any listed address; it bounds the search.
+    if (address.site.size() > max_length) return nullptr;
+    for (std::string site = address.site;;) {
+      for (std::string place = site + address.path.substr(0, max_length);; place.erase(place.rfind('/'))) {
+        if (const auto named = positions_.find(text::case_folded(place)); named != positions_.end())
+          return &outlets_[named->second];
+        if (const auto listed = places_.find(place); listed != places_.end())
+          return listed->second == contested ? nullptr : &outlets_[listed->second];
+        if (place.size() == site.size()) break;
+      }
+      const std::size_t dot = site.find('.');
+      if (dot == std::string::npos || is_shared_domain(site.erase(0, dot + 1))) return nullptr;
+    }
+  }
+
   std::vector<Outlet> outlets_;
-  std::map<std::string, std::size_t, std::less<>> positions_;
+  std::map<std::string, std::size_t, std::less<>> positions_, places_;
 };
 
 /// Reads `outlet`, `leaning` or `category`, and optionally `url`. An outlet given two leanings is an error.
