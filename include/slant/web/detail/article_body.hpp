@@ -1,0 +1,146 @@
+#pragma once
+
+// Finds the element that holds the article.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "slant/core/hash.hpp"
+#include "slant/web/detail/outline.hpp"
+
+namespace slant::web::detail {
+
+struct Body {
+  /// Holds all of the text.
+  const Node* container;
+  /// By node: the strongest role of it and its ancestors, leaving out those that hold most of the article.
+  std::vector<Role> roles;
+
+  [[nodiscard]] Role role(const Node& node) const { return roles[node.index]; }
+};
+
+/// An article's paragraphs are made by one template, so they have the same elements and classes above them, even where
+/// adverts or pictures cut the article into sections. The body is the best such family of paragraphs.
+class BodyFinder {
+ public:
+  BodyFinder(const Outline& outline, const Passage* headline) : outline_(&outline), headline_(headline) {}
+
+  [[nodiscard]] Body find() const {
+    const std::vector<Place> places = this->places();
+    const Family core = best_family(places);
+    if (core.first == nullptr) return {&outline_->nodes().front(), std::vector<Role>(places.size())};
+    const std::vector<float> held = outline_->totals(
+        [&](const Passage& passage) { return family_of(passage, places) == core.key ? passage.prose() : 0; });
+    Body body{&common_ancestor(*core.first, *core.last), std::vector<Role>(places.size())};
+    for (const Node& node : outline_->nodes().subspan(1))
+      if (2 * held[node.index] <= held.front())
+        body.roles[node.index] = std::max(body.roles[node.parent_index], outline_->role(node));
+    widen(body);
+    return body;
+  }
+
+ private:
+  struct Place {
+    std::uint64_t path = 0;
+    /// The strongest role above it, and whether an element above it claims to be the body.
+    Role role = Role::none;
+    bool claimed = false;
+  };
+  struct Family {
+    std::uint64_t key = 0;
+    const Node *first = nullptr, *last = nullptr;
+    float score = 0;
+  };
+
+  static std::uint64_t hash_of(std::string_view text, std::uint64_t seed) {
+    return hash_bytes(std::as_bytes(std::span(text)), seed);
+  }
+
+  [[nodiscard]] std::vector<Place> places() const {
+    std::vector<Place> places(outline_->nodes().size());
+    for (const Node& node : outline_->nodes().subspan(1)) {
+      if (node.is_text()) continue;
+      Place& place = places[node.index] = places[node.parent_index];
+      const Role role = outline_->role(node);
+      // An element around the headline is a wrapper, whatever it is called.
+      if (headline_ == nullptr || !node.holds(headline_->holder())) place.role = std::max(place.role, role);
+      place.claimed = place.claimed || role == Role::body;
+      if (node.tag < Tag::block) continue;
+      std::string_view classes = node.attribute("class");
+      const std::string_view first = take_token(classes);
+      const bool separate = node.name == "article" || node.name == "li";
+      place.path = hash_of(node.name, place.path + (separate ? node.index : 0));
+      place.path = hash_of({first.begin(), std::ranges::find_if(first, ascii::is_digit)}, place.path);
+    }
+    return places;
+  }
+
+  /// The element whose child the passage is, seen as a paragraph.
+  static const Node& parent_of(const Passage& passage) {
+    const Node* block = passage.block;
+    const bool loose = passage.line->gap_before == Gap::line || block->parent() == nullptr;
+    return block->tag == Tag::paragraph || !loose ? *block->parent() : *block;
+  }
+
+  static std::uint64_t family_of(const Passage& passage, std::span<const Place> places) {
+    const Node& block = *passage.block;
+    return block.tag == Tag::paragraph ? places[block.parent_index].path : places[block.index].path;
+  }
+
+  [[nodiscard]] Family best_family(std::span<const Place> places) const {
+    std::unordered_map<std::uint64_t, std::size_t> numbers;
+    std::vector<Family> families;
+    float passed = 0;  // The prose since the headline.
+    for (const Passage& passage : outline_->passages()) {
+      float score = passage.prose();
+      if (score == 0) continue;
+      const Place& place = places[passage.holder().index];
+      const std::uint64_t key = family_of(passage, places);
+      const auto [entry, added] = numbers.try_emplace(key, families.size());
+      const Node* parent = passage.block->tag == Tag::paragraph ? passage.block->parent() : passage.block;
+      if (added) families.push_back({.key = key, .first = parent});
+      Family& family = families[entry->second];
+      family.last = parent;
+      if (place.role == Role::comments)
+        score *= 0.02F;
+      else if (place.role > Role::body)
+        score *= place.claimed ? 0.3F : 0.15F;
+      if (place.claimed) score *= 1.5F;
+      if (headline_ != nullptr && &passage < headline_) {
+        score *= 0.3F;
+      } else {
+        const float own = score;
+        score /= 1 + std::max(0.F, passed - family.score) / 1500;
+        passed += own;
+      }
+      family.score += score;
+    }
+    return families.empty() ? Family{} : *std::ranges::max_element(families, {}, &Family::score);
+  }
+
+  /// Takes in ancestors for as long as what they add is running text.
+  void widen(Body& body) const {
+    const auto kept = [&](const Passage& passage) {
+      return body.role(passage.holder()) <= Role::body && (headline_ == nullptr || &passage > headline_);
+    };
+    const std::vector<float> prose = outline_->totals([&](const Passage& p) { return kept(p) ? p.prose() : 0; });
+    const std::vector<float> length = outline_->totals([&](const Passage& p) { return kept(p) ? p.length : 0; });
+    for (const Node* node = body.container; node->parent() != nullptr && node->name != "article";) {
+      const std::uint32_t inner = body.container->index;
+      node = node->parent();
+      const float more = prose[node->index] - prose[inner], all = length[node->index] - length[inner];
+      if (more > 0.25F * prose[inner] && more > 0.7F * all) body.container = node;
+      if (headline_ != nullptr && node->holds(headline_->holder())) break;
+    }
+  }
+
+  const Outline* outline_;
+  const Passage* headline_;
+};
+
+}  // namespace slant::web::detail

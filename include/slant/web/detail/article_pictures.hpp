@@ -1,0 +1,233 @@
+#pragma once
+
+// The article's own pictures, told from logos, portraits of authors, adverts, counters and other stories' thumbnails.
+
+#include <algorithm>
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slant/web/article.hpp"
+#include "slant/web/detail/article_extent.hpp"
+#include "slant/web/detail/declarations.hpp"
+#include "slant/web/url.hpp"
+
+namespace slant::web::detail {
+
+inline constexpr std::size_t max_article_pictures = 200;
+
+/// The candidate of a `srcset` with the greatest width or density. An address may itself hold commas.
+[[nodiscard]] inline std::string_view widest_source(std::string_view set) {
+  std::string_view best;
+  double best_size = 0;
+  while (!set.empty()) {
+    std::string_view address = take_token(set);
+    double size = 1;
+    if (address.ends_with(',')) {
+      address.remove_suffix(1);
+    } else {
+      const std::string_view descriptor = ascii::trim(set.substr(0, set.find(',')));
+      std::from_chars(descriptor.begin(), descriptor.end(), size);
+      set.remove_prefix(std::min(set.find(','), set.size() - 1) + 1);
+    }
+    if (size <= best_size || address.empty() || address.starts_with("data:")) continue;
+    best = address;
+    best_size = size;
+  }
+  return best;
+}
+
+/// Pages that load pictures late keep the real address in a `data-` attribute, and a stand-in in `src`.
+[[nodiscard]] inline std::string_view picture_source(const Node& image) {
+  std::string_view best;
+  int best_rank = 0;
+  const auto consider = [&](const Attribute& attribute) {
+    const auto [name, value] = attribute;
+    const bool set = name.ends_with("srcset"), late = name.starts_with("data-");
+    if (!set && name != "src" &&
+        !(late && (name.find("src") != std::string_view::npos || name == "data-original" || name == "data-lazy")))
+      return;
+    const std::string_view address = set ? widest_source(value) : ascii::trim(value);
+    const int rank = 1 + (late ? 1 : 0) + (set ? 2 : 0);
+    if (rank <= best_rank || ascii::find_any<'/', '.'>(address) == std::string_view::npos ||
+        address.starts_with("data:") || address.find('{') != std::string_view::npos)
+      return;
+    best = address;
+    best_rank = rank;
+  };
+  std::ranges::for_each(image.attributes, consider);
+  if (const Node* source = best_rank <= 1 && image.parent()->name == "picture" ? image.parent() + 1 : nullptr)
+    for (; source < &image && source < image.parent() + 8; ++source)
+      std::ranges::for_each(source->attributes, consider);
+  return best;
+}
+
+[[nodiscard]] inline bool names_decoration(std::string_view name) {
+  static const Keywords<bool> decorations{
+      {true,
+       "logo logos icon icons favicon avatar avatars gravatar sprite spacer pixel blank transparent placeholder "
+       "spinner loader emoji smiley smilies badge button btn advert advertisement ads svg"}};
+  bool found = false;
+  for_each_name_word(name, [&](std::string_view word) { found = found || decorations[word]; });
+  return found;
+}
+
+[[nodiscard]] inline std::string_view file_name(std::string_view url) {
+  url = url.substr(0, url.find('?'));
+  return url.substr(url.rfind('/') + 1);
+}
+
+/// The same for sizes of one picture, such as `storm-300x200.jpg` and `large/storm.webp?w=900`.
+[[nodiscard]] inline std::string_view picture_key(std::string_view url) {
+  std::string_view stem = file_name(url);
+  stem = stem.substr(0, stem.rfind('.'));
+  const std::string_view size = stem.substr(std::min(stem.find_last_of("-_"), stem.size()));
+  if (size.find('x') != std::string_view::npos && size.find_first_not_of("0123456789x", 1) == std::string_view::npos)
+    stem.remove_suffix(size.size());
+  if (stem.size() >= 8 && std::ranges::any_of(stem, [](char c) { return !ascii::is_letter(c); })) return stem;
+  // A name such as `image.jpg` says nothing, and a script's picture is named in its query.
+  const bool script = !stem.empty() && stem.size() == file_name(url).size();
+  const std::size_t end = script || url.find(".php?") != std::string_view::npos ||
+                                  url.find(".aspx?") != std::string_view::npos || stem.empty()
+                              ? url.size()
+                              : stem.end() - url.begin();
+  return url.substr(0, end);
+}
+
+class PictureFinder {
+ public:
+  PictureFinder(const Declarations& declared, const Outline& outline, const Body& body, std::string_view address)
+      : declared_(&declared), outline_(&outline), body_(&body), page_(Url::parse(address)) {
+    const std::string base = resolve_url(address, declared["<base>"]);
+    base_ = Url::parse(base);
+  }
+
+  [[nodiscard]] std::vector<ArticlePicture> find(const Extent& extent) {
+    std::size_t tried = 0;
+    bool has_lead = false;
+    for (const Node& node : extent.frame->descendants()) {
+      if (node.index >= extent.end || tried == 4 * max_article_pictures) break;
+      if (node.tag != Tag::image ||
+          (node.index < extent.begin && extent.frame->end - extent.frame->index > 4 * (extent.end - extent.begin)))
+        continue;
+      ++tried;
+      if (belongs(node)) add({absolute(picture_source(node)), caption_of(node), tidied(node.attribute("alt"))});
+      has_lead = has_lead || (!pictures_.empty() && node.index < extent.text_begin);
+    }
+    if (!has_lead) add_declared();
+    return std::move(pictures_);
+  }
+
+ private:
+  [[nodiscard]] std::string absolute(std::string_view link) const {
+    if (link.empty()) return {};
+    if (const std::optional<Url> url = base_ ? base_->resolve(link) : Url::parse(link)) return url->text();
+    return !base_ && link.find(':') == std::string_view::npos ? std::string(link) : "";
+  }
+
+  static bool is_small(const Node& image) {
+    const auto pixels = [&](std::string_view name) {
+      const std::string_view value = image.attribute(name);
+      int count = 0;
+      if (!value.ends_with('%')) std::from_chars(value.begin(), value.end(), count);
+      return count;
+    };
+    const int width = pixels("width"), height = pixels("height");
+    if (picture_source(image) != ascii::trim(image.attribute("src")) && width <= 16)
+      return false;  // A stand-in's size.
+    if (image.attribute("width") == "0") return true;
+    return (width > 0 && width <= 150) || (height > 0 && (height < 100 || width > 5 * height));
+  }
+
+  /// Whether a link around a picture leads to another page, not to this one or to a larger picture.
+  [[nodiscard]] bool leads_away(const Node& link) const {
+    const std::string_view href = link.attribute("href");
+    const std::optional<Url> url = page_ ? page_->resolve(href) : Url::parse(href);
+    if (!url) return !page_ && href.starts_with('/') && file_name(href).find('.') == std::string_view::npos;
+    if (page_ && page_->path() != "/" && url->path().starts_with(page_->path())) return false;
+    static const Keywords<bool> pictures{{true, "jpg jpeg png gif webp avif photo photos image images attachment"}};
+    bool picture = false;
+    for_each_name_word(url->target(), [&](std::string_view word) { picture = picture || pictures[word]; });
+    return !picture;
+  }
+
+  [[nodiscard]] bool belongs(const Node& image) const {
+    if (is_small(image) || names_decoration(image.attribute("class"))) return false;
+    constexpr int reach = 12;
+    const Node* node = &image;
+    for (int level = 0; level < reach && node != nullptr && body_->role(*node) > Role::none;
+         ++level, node = node->parent())
+      if (const Role role = outline_->role(*node); role > Role::caption && node->name != "header") return false;
+    node = &image;
+    for (int level = 0; level < reach && node != nullptr; ++level, node = node->parent())
+      if (node->tag == Tag::link) return !leads_away(*node);
+    return true;
+  }
+
+  /// The caption in the nearest wrapper that has one, unless the wrapper has running text too.
+  [[nodiscard]] std::string caption_of(const Node& image) const {
+    constexpr std::size_t most_lines = 8;
+    const Node* wrapper = image.parent();
+    for (int level = 0; level < 6 && wrapper != nullptr && wrapper != body_->container;
+         ++level, wrapper = wrapper->parent()) {
+      const std::span<const Passage> lines = outline_->passages(*wrapper);
+      if (lines.size() > most_lines) break;
+      std::string caption;
+      for (const Passage& line : lines)
+        if (line.line->start > image.index &&
+            (body_->role(line.holder()) == Role::caption || wrapper->name == "figure") &&
+            caption.find(line.text) == std::string::npos)
+          caption.append(caption.empty() ? "" : " ").append(line.text);
+      if (!lines.empty()) return caption;
+    }
+    return {};
+  }
+
+  /// Returns its place, or nothing if it is of no use.
+  std::optional<std::size_t> add(ArticlePicture picture) {
+    if (picture.url.empty() || names_decoration(file_name(picture.url))) return {};
+    const auto known = std::ranges::find(pictures_, picture_key(picture.url),
+                                         [](const ArticlePicture& other) { return picture_key(other.url); });
+    if (known != pictures_.end()) {
+      if (known->caption.empty()) known->caption = picture.caption;
+      return known - pictures_.begin();
+    }
+    if (pictures_.size() == max_article_pictures) return {};
+    pictures_.push_back(std::move(picture));
+    return pictures_.size() - 1;
+  }
+
+  /// The picture for sharing. A site with none for the article gives its own.
+  void add_declared() {
+    static const Keywords<bool> generic{
+        {true, "default fallback generic og opengraph share sharing social facebook fb"}};
+    for (const std::string_view link :
+         {(*declared_)["og:image"], declared_->linked().first("image", "url"), (*declared_)["twitter:image"]}) {
+      bool stock = false;
+      std::size_t words = 0;
+      for_each_name_word(file_name(link), [&](std::string_view word) {
+        stock = stock || generic[word];
+        ++words;
+      });
+      if (stock && words <= 5) continue;
+      if (const auto place = add({.url = absolute(link), .alt = tidied((*declared_)["og:image:alt"])})) {
+        const auto added = pictures_.begin() + static_cast<std::ptrdiff_t>(*place);
+        std::rotate(pictures_.begin(), added, added + 1);
+        return;
+      }
+    }
+  }
+
+  const Declarations* declared_;
+  const Outline* outline_;
+  const Body* body_;
+  std::optional<Url> page_, base_;
+  std::vector<ArticlePicture> pictures_;
+};
+
+}  // namespace slant::web::detail

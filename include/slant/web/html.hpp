@@ -1,0 +1,179 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <exception>
+#include <memory>
+#include <memory_resource>
+#include <new>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <libxml/HTMLparser.h>
+
+#include "slant/core/error.hpp"
+#include "slant/io/file.hpp"
+#include "slant/web/detail/lean_markup.hpp"
+#include "slant/web/detail/page_charset.hpp"
+#include "slant/web/html_node.hpp"
+
+namespace slant::web {
+
+inline constexpr std::size_t max_page_bytes = std::size_t{32} << 20U;
+
+struct PageLimits {
+  std::size_t bytes = max_page_bytes;
+  std::size_t depth = 1024;
+  /// Elements, attributes and runs of text together.
+  std::size_t nodes = 1'000'000;
+};
+
+namespace detail {
+
+/// Turns libxml2's events into an array of nodes, whose strings lie in an arena.
+class TreeBuilder {
+ public:
+  TreeBuilder(std::vector<Node>& nodes, std::pmr::memory_resource& arena, const PageLimits& limits)
+      : nodes_(&nodes), arena_(&arena), limits_(limits) {}
+
+  void parse(const std::string& markup) {
+    [[maybe_unused]] static const bool ready = (xmlInitParser(), true);
+    const io::Handle<htmlParserCtxt, htmlFreeParserCtxt> parser(htmlNewParserCtxt());
+    if (!parser) throw std::bad_alloc();
+    parser_ = parser.get();
+    parser->_private = this;
+    *parser->sax = {};
+    parser->sax->startElement = [](void* context, const xmlChar* name, const xmlChar** attributes) {
+      guarded(context, [&](TreeBuilder& tree) { tree.open(view(name), attributes); });
+    };
+    parser->sax->endElement = [](void* context, const xmlChar* /*name*/) {
+      guarded(context, [](TreeBuilder& tree) { tree.close(); });
+    };
+    parser->sax->characters = parser->sax->ignorableWhitespace = [](void* context, const xmlChar* text, int size) {
+      guarded(context, [&](TreeBuilder& tree) { tree.text_.append(reinterpret_cast<const char*>(text), size); });
+    };
+    nodes_->push_back({.name = "#document", .tag = Tag::block});
+    constexpr unsigned options = unsigned{HTML_PARSE_RECOVER} | HTML_PARSE_NONET | HTML_PARSE_NOERROR |
+                                 HTML_PARSE_NOWARNING | HTML_PARSE_IGNORE_ENC;
+    htmlCtxtReadMemory(parser_, markup.data(), static_cast<int>(markup.size()), nullptr, "UTF-8", options);
+    if (failure_) std::rethrow_exception(failure_);
+    while (depth_ > 0) close();
+    close();
+  }
+
+ private:
+  static std::string_view view(const xmlChar* text) {
+    return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+  }
+
+  /// An exception must not pass through C.
+  template <class Step>
+  static void guarded(void* context, const Step& step) {
+    TreeBuilder& tree = *static_cast<TreeBuilder*>(static_cast<htmlParserCtxt*>(context)->_private);
+    if (tree.failure_) return;
+    try {
+      step(tree);
+    } catch (...) {
+      tree.failure_ = std::current_exception();
+      xmlStopParser(tree.parser_);
+    }
+  }
+
+  std::string_view kept(std::string_view text) {
+    auto* copy = static_cast<char*>(arena_->allocate(text.size() + 1, 1));
+    return {copy, text.copy(copy, text.size())};
+  }
+
+  void add(Node node) {
+    size_ += 1 + node.attributes.size();
+    require<DataError>(size_ <= limits_.nodes, "the page has more than ", limits_.nodes,
+                       " elements, attributes and runs of text");
+    node.index = static_cast<std::uint32_t>(nodes_->size());
+    node.end = node.index + 1;
+    node.parent_index = open_;
+    nodes_->push_back(node);
+  }
+
+  void end_text() {
+    if (!text_.empty()) add({.text = kept(text_)});
+    text_.clear();
+  }
+
+  void open(std::string_view name, const xmlChar** pairs) {
+    static const Keywords<Tag> tags{
+        {Tag::link, "a"},
+        {Tag::quote, "q"},
+        {Tag::image, "img amp-img"},
+        {Tag::unseen,
+         "title script template svg select datalist button iframe object canvas audio video map rt rp annotation "
+         "noembed noframes"},
+        {Tag::block,
+         "html body div section article main aside nav header footer address center form fieldset legend details "
+         "summary dialog menu figure figcaption hgroup hr ul ol dl table caption thead tbody tfoot tr"},
+        {Tag::paragraph, "p"},
+        {Tag::heading, "h1 h2 h3 h4 h5 h6"},
+        {Tag::item, "li dt dd"},
+        {Tag::block_quote, "blockquote"},
+        {Tag::preformatted, "pre"},
+        {Tag::cell, "td th"},
+        {Tag::line_break, "br"}};
+    end_text();
+    require<DataError>(++depth_ <= limits_.depth, "the page's elements nest more than ", limits_.depth, " deep");
+    std::size_t count = 0;
+    while (pairs != nullptr && pairs[2 * count] != nullptr) ++count;
+    Attribute* attributes = std::pmr::polymorphic_allocator<Attribute>(arena_).allocate(count);
+    for (std::size_t i = 0; i < count; ++i)
+      std::construct_at(attributes + i, Attribute{kept(view(pairs[2 * i])), kept(view(pairs[2 * i + 1]))});
+    add({.name = kept(name), .attributes = {attributes, count}, .tag = tags[name]});
+    open_ = nodes_->back().index;
+  }
+
+  void close() {
+    end_text();
+    Node& node = (*nodes_)[open_];
+    node.end = static_cast<std::uint32_t>(nodes_->size());
+    open_ = node.parent_index;
+    if (depth_ > 0) --depth_;
+  }
+
+  std::vector<Node>* nodes_;
+  std::pmr::memory_resource* arena_;
+  PageLimits limits_;
+  htmlParserCtxt* parser_ = nullptr;
+  std::exception_ptr failure_;
+  std::string text_;
+  std::uint32_t open_ = 0;
+  std::size_t depth_ = 0, size_ = 0;
+};
+
+}  // namespace detail
+
+/// A parsed HTML page, without comments, styles and scripts other than JSON-LD. Parsing fetches nothing and expands
+/// no entity that the page defines. Pages may be parsed, and one page read, by several threads at once.
+class Page {
+ public:
+  /// `charset` is the server's: a name, or a whole Content-Type. Throws `DataError` past a limit.
+  explicit Page(std::string_view bytes, std::string_view charset = {}, const PageLimits& limits = {}) {
+    require(limits.bytes <= std::size_t{256} << 20U, "the limit on a page's size cannot be above 256 MiB");
+    require<DataError>(bytes.size() <= limits.bytes, "the page is larger than ", limits.bytes, " bytes");
+    const std::optional<std::string> converted = detail::converted_to_utf8(bytes, charset);
+    if (converted) bytes = *converted;
+    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+    detail::TreeBuilder(nodes_, *arena_, limits).parse(detail::lean_markup(bytes));
+  }
+
+  [[nodiscard]] const Node& root() const { return nodes_.front(); }
+  /// In document order, the root first.
+  [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
+
+ private:
+  std::unique_ptr<std::pmr::monotonic_buffer_resource> arena_ =
+      std::make_unique<std::pmr::monotonic_buffer_resource>(std::size_t{64} << 10U);
+  std::vector<Node> nodes_;
+};
+
+}  // namespace slant::web
