@@ -38,6 +38,26 @@ TEST_CASE("Quotes are found in every style of mark") {
   }
 }
 
+TEST_CASE("Each language's marks pair in its own way") {
+  for (const std::string_view text :
+       {"Er sagte: „A a“ und „B b“.", "Er sagte ‚A a‘ und ‚B b‘.", "„A a“-Politik, „B b“–so er.", "Er: »A a«, (»B b«).",
+        "Er: ›A a‹ und ›B b‹.", "Il dit : « A a » et l’«\u00A0B b\u00A0».", "Il dit ‹\u202FA a\u202F› et ‹B b›.",
+        "Dijo: «A a», y luego:«B b».", "Hän: »A a» ja »B b».", "Han sa ”A a” och ”B b”.", "Mówi „A a” i „B b”.",
+        "彼は「A a」と『B b』と述べた。", "彼は｢A a｣と〝B b〟と", "他说“A a”和‘B b’。", "他说\"A a\"和＂B b＂了",
+        "他说'A a'和﹁B b﹂了", "그는 'A a'라고 \"B b\"라고", "เขาว่า\"A a\"และ“B b”แล้ว", "قال «A a»، ثم ”B b“، هنا"}) {
+    CAPTURE(text);
+    CHECK(quoted(text) == Stretches{"A a", "B b"});
+  }
+  CHECK(quoted("»Er sagte ›das‹ und ‚dies‘ oft«") == Stretches{"Er sagte ›das‹ und ‚dies‘ oft", "das", "dies"});
+  CHECK(quoted("‚Das‘ ist Klaus’ Haus.") == Stretches{"Das"});
+  CHECK(quoted("« Il a dit « non » hier »") == Stretches{"Il a dit « non » hier", "non"});
+  CHECK(quoted("«A a.\n»B b», dijo. »…und C«") == Stretches{"A a.", "B b", "…und C"});
+  CHECK(quoted("「私は『はい』と言う。\n「次だ」") == Stretches{"私は『はい』と言う。", "はい", "次だ"});
+  CHECK(quoted("他说：“我们‘必须’前进。”她说：\"好！\"") == Stretches{"我们‘必须’前进。", "必须", "好！"});
+  CHECK(quoted("אמר: \"צה\"ל יפעל\" היום") == Stretches{"צה\"ל יפעל"});
+  CHECK(quoted("Home » News › World").empty());
+}
+
 TEST_CASE("Inch marks and apostrophes open no quote") {
   CHECK(quoted("A 6\" pipe. He said “we can’t wait any longer for this\" today.") ==
         Stretches{"we can’t wait any longer for this"});
@@ -69,10 +89,12 @@ TEST_CASE("A quote within a quote follows it") {
 TEST_CASE("Quotes split at ellipses") {
   CHECK(pieces("a b... c d … e . . . f [...] g (…) h. i.... j") == Stretches{"a b", "c d", "e", "f", "g", "h. i", "j"});
   CHECK(pieces("…the U.S. will…") == Stretches{"the U.S. will"});
+  CHECK(pieces("一……二⋯⋯三（中略）四") == Stretches{"一", "二", "三", "四"});
 }
 
 TEST_CASE("Any jumble of marks gives ordered spans of whole characters") {
-  const std::vector<std::string> parts{"“", "”", "\"", "'", "‘", "’", " ", "\n", "é", "word", ".", "…", "[", "]", "``"};
+  const std::vector<std::string> parts{"“", "”", "\"", "'", "‘", "’", " ", "\n", "é", "word", ".",  "…",
+                                       "[", "]", "``", "«", "»", "‹", "›", "„",  "‚", "「",   "』", "中"};
   slant::Random random(1);
   for (int round = 0; round < 3000; ++round) {
     std::string text;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "slant/core/random.hpp"
+#include "slant/text/sentences.hpp"
 
 #include "support/catch.hpp"
 
@@ -44,8 +45,31 @@ TEST_CASE("Words of other scripts fold alike in either normal form") {
   CHECK(words("在2020年か\u3099") == WordList{"在", "2020", "年", "が"});
 }
 
+TEST_CASE("Scripts without spaces are cut into words, or into characters") {
+  using slant::text::Unspaced;
+  CHECK(words("我们必须发展经济。") == WordList{"我们", "必须", "发展", "经济"});
+  CHECK(words("ประเทศไทยและประชาชน") == WordList{"ประเทศไทย", "และ", "ประชาชน"});
+  CHECK(words("エネルキ\u3099ーとｴﾈﾙｷﾞｰ") == WordList{"エネルギー", "と", "エネルギー"});
+  CHECK(words("ｷﾞｰOK我们ที่นี่", Unspaced::characters) == WordList{"ギ", "ー", "ok", "我", "们", "ที่", "นี่"});
+  CHECK(words("ギーOK我们ที่นี่", Unspaced::han_and_kana) == WordList{"ギ", "ーok", "我", "们", "ที่นี่"});
+  CHECK(slant::text::characters_per_word("我们必须发展经济") == 2);
+  CHECK(slant::text::characters_per_word("“We must…” 우리는") == 1);
+  std::string endless;
+  for (int i = 0; i < 20'000; ++i) endless += "我们";
+  std::string rejoined;
+  for (const std::string& word : words(endless)) rejoined += word;
+  CHECK(rejoined == endless);
+}
+
+TEST_CASE("Sentences end at the marks of any script") {
+  slant::text::SentenceSplitter splitter;
+  CHECK(splitter.first("今日は晴れ。明日は？雨だ。", 2) == "今日は晴れ。明日は？");
+  CHECK(splitter.first("यह एक है। वह दो है।", 1) == "यह एक है। ");
+}
+
 TEST_CASE("A word's span reads back as that word, whatever the bytes") {
-  const WordList parts{"a", "Z", "9", " ", "'", "’", "é", "e\u0301", "中", "\xFF", "\xE2\x80", "—", "\n", "\u00AD"};
+  const WordList parts{"a",  "Z",    "9",        " ", "'",  "’",      "é", "e\u0301",
+                       "中", "\xFF", "\xE2\x80", "—", "\n", "\u00AD", "ก", "ﾞ"};
   slant::Random random(1);
   for (int round = 0; round < 500; ++round) {
     std::string text;

@@ -53,7 +53,7 @@ class Doc2Vec {
   [[nodiscard]] const VectorTable& nodes() const { return nodes_; }
 
   void save(std::ostream& stream) const {
-    BinaryWriter writer(stream, format);
+    BinaryWriter writer(stream, {format.name, format.magic, vocabulary_.word_rule});
     for_each_option(options_, [&](const char* /*name*/, auto value) { writer.value(value); });
     writer.array(vocabulary_.joined());
     writer.array(vocabulary_.counts());
@@ -64,7 +64,8 @@ class Doc2Vec {
 
   /// Throws `DataError` unless the bytes are a whole saved model.
   [[nodiscard]] static Doc2Vec load(std::span<const std::byte> bytes) try {
-    BinaryReader reader(bytes, format);
+    const bool first_version = bytes.size() > format.magic.size() && bytes[format.magic.size()] == std::byte{1};
+    BinaryReader reader(bytes, {format.name, format.magic, first_version ? 1 : format.version});
     Doc2VecOptions options;
     for_each_option(options, [&]<class T>(const char* /*name*/, T& value) { value = reader.value<T>(); });
     options.validate();
@@ -80,13 +81,15 @@ class Doc2Vec {
       }
     }
     reader.finish();
-    return {options, Vocabulary::from_joined(joined, counts), std::move(words), std::move(nodes)};
+    Vocabulary vocabulary = Vocabulary::from_joined(joined, counts);
+    if (first_version) vocabulary.word_rule = 1;
+    return {options, std::move(vocabulary), std::move(words), std::move(nodes)};
   } catch (const InvalidArgument& error) {
     throw DataError(message("the ", format.name, " is corrupt: ", error.what()));
   }
 
  private:
-  static constexpr BinaryFormat format{.name = "Doc2Vec model", .magic = "SLANTD2V", .version = 1};
+  static constexpr BinaryFormat format{.name = "Doc2Vec model", .magic = "SLANTD2V", .version = 2};
 
   Doc2VecOptions options_;
   Vocabulary vocabulary_;

@@ -22,6 +22,9 @@ class Vocabulary {
  public:
   static constexpr std::size_t max_size = std::numeric_limits<WordId>::max() / 2;
 
+  /// How Slant cuts texts into these words (a `text::Unspaced`). A saved model has it as its format's version.
+  std::uint8_t word_rule = 2;
+
   /// Counts a word, and returns its id.
   WordId add(std::string_view word, std::uint64_t count = 1) {
     require<DataError>(count > 0 && total_ + count > total_, "the count of the word '", word, "' is out of range");

@@ -33,6 +33,7 @@ class ArticleMatcher {
   struct Quote {
     std::vector<text::Span> spans;
     std::vector<SourceFinder::Piece> pieces;
+    double tokens_per_word = 1;
     std::size_t ticket = 0;
   };
 
@@ -51,7 +52,7 @@ class ArticleMatcher {
   [[nodiscard]] ArticleQuotes match(std::string_view text, const std::optional<text::Date>& date) {
     return match_with(text, text::find_quotes(text), [&](std::size_t /*index*/, text::Span span) {
       read_pieces(text, span, quote_);
-      return std::pair(&quote_, finder_.find(quote_.pieces, date));
+      return std::pair(&quote_, finder_.find(quote_.pieces, date, quote_.tokens_per_word));
     });
   }
 
@@ -63,7 +64,7 @@ class ArticleMatcher {
     for (const text::Span span : draft.spans_) {
       Quote& quote = draft.quotes_.emplace_back();
       read_pieces(text, span, quote);
-      quote.ticket = finder_.ask(quote.pieces, date, batch);
+      quote.ticket = finder_.ask(quote.pieces, date, batch, quote.tokens_per_word);
     }
     return draft;
   }
@@ -73,7 +74,7 @@ class ArticleMatcher {
                                     const SearchBatch& batch) {
     return match_with(text, std::move(draft.spans_), [&](std::size_t index, text::Span /*span*/) {
       const Quote& quote = draft.quotes_[index];
-      return std::pair(&quote, finder_.find(quote.pieces, date, batch, quote.ticket));
+      return std::pair(&quote, finder_.find(quote.pieces, date, batch, quote.ticket, quote.tokens_per_word));
     });
   }
 
@@ -111,6 +112,7 @@ class ArticleMatcher {
   void read_pieces(std::string_view text, text::Span whole, Quote& quote) const {
     quote.spans.clear();
     quote.pieces.clear();
+    quote.tokens_per_word = text::characters_per_word(whole.of(text));
     for (const text::Span span : text::split_at_ellipses(text, whole)) {
       SourceFinder::Piece piece;
       piece.reserve(span.size() / 4);
@@ -134,7 +136,8 @@ class ArticleMatcher {
             .first_word = place.begin,
             .end_word = place.end,
             .bits = source.bits,
-            .next_day = source.next_day};
+            .next_day = source.next_day,
+            .tokens_per_word = quote.tokens_per_word};
   }
 
   const SpeechCorpus* corpus_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -139,7 +140,9 @@ class ArticleStream {
     if (searched.found.matches.empty()) return;
     searched.print = fingerprint(article, searched.found.quotes);
     searched.article.words = searched.print.words.size();
-    for (const Match& match : searched.found.matches) searched.article.quoted_words += match.words;
+    for (const Match& match : searched.found.matches)
+      searched.article.quoted_words +=
+          static_cast<std::size_t>(std::lround(static_cast<double>(match.words) / match.tokens_per_word));
   }
 
   void hand_in(std::size_t number, std::vector<Searched> batch) {

@@ -19,7 +19,7 @@ struct Match {
   std::size_t quote = 0;    ///< Which of the article's matched quotes this is a piece of, from 0.
   std::string text{};       ///< The piece, as the article printed it.
   std::string paragraph{};  ///< The article's paragraph around the quote.
-  std::size_t words = 0;    ///< In the piece.
+  std::size_t words = 0;    ///< In the piece. In a script without spaces, its characters.
   std::size_t edits = 0;
   std::size_t speech = 0;  ///< A position in `SpeechCorpus::speeches`.
   text::Span passage{};    ///< Bytes of that speech's text.
@@ -28,6 +28,7 @@ struct Match {
   double bits = 0;        ///< The whole quote's evidence against chance.
   bool next_day = false;  ///< The speech is dated after the article.
   std::size_t cluster = 0;
+  double tokens_per_word = 1;  ///< The quote's `text::characters_per_word`.
 
   /// The paper's score: 0 if verbatim, less 1 for each edit per word.
   [[nodiscard]] double score() const { return 0.0 - static_cast<double>(edits) / static_cast<double>(words); }

@@ -32,8 +32,9 @@ template <class Likely, class Found>
 /// ASCII letters may be in either case.
 [[nodiscard]] inline bool has_whole_word(std::string_view text, std::string_view word) {
   if (text.size() < word.size()) return false;
-  const auto extends = [](text::Character next) {
-    return text::is_word_character(next.code) && !text::detail::stands_alone(next.code);
+  const bool unspaced = text::is_unspaced(text::character_at(word, 0).code);
+  const auto extends = [unspaced](text::Character next) {
+    return !unspaced && text::is_word_character(next.code) && !text::follows_unspaced(next.code);
   };
   const auto ends_agree = [firsts = text.data(), lasts = &text[word.size() - 1], first = word.front(),
                            last = word.back()](std::size_t at) {

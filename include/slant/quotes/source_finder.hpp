@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -88,8 +89,10 @@ class SourceFinder {
   }
 
   /// The fewest edits win, and then the latest speech. With no date, every speech is searched.
-  [[nodiscard]] Source find(std::span<const Piece> pieces, const std::optional<text::Date>& date) {
-    return find_with(pieces, date, [&](const Query& query, Voice voice) {
+  /// `tokens_per_word` is the quote's `text::characters_per_word`.
+  [[nodiscard]] Source find(std::span<const Piece> pieces, const std::optional<text::Date>& date,
+                            double tokens_per_word = 1) {
+    return find_with(plan(pieces, date, tokens_per_word), [&](const Query& query, Voice voice) {
       const align::DocumentQuery search = index_query(query, voice);
       return corpus_->index().search(pieces[query.anchor], search.first, search.last, search.max_edits, scratch_);
     });
@@ -97,9 +100,9 @@ class SourceFinder {
 
   /// Adds the searches that `find` would make to a batch, and returns their ticket.
   [[nodiscard]] std::size_t ask(std::span<const Piece> pieces, const std::optional<text::Date>& date,
-                                SearchBatch& batch) const {
+                                SearchBatch& batch, double tokens_per_word = 1) const {
     const std::size_t ticket = batch.queries.size();
-    if (const auto planned = plan(pieces, date); const auto* query = std::get_if<Query>(&planned)) {
+    if (const auto planned = plan(pieces, date, tokens_per_word); const auto* query = std::get_if<Query>(&planned)) {
       for (const Voice voice : {Voice::studied, Voice::others})
         batch.queries.emplace_back(index_query(*query, voice)).pattern = batch.patterns.size();
       batch.patterns.push_back(pieces[query->anchor]);
@@ -109,8 +112,8 @@ class SourceFinder {
 
   /// `find`, once the batch has its hits.
   [[nodiscard]] Source find(std::span<const Piece> pieces, const std::optional<text::Date>& date,
-                            const SearchBatch& batch, std::size_t ticket) {
-    return find_with(pieces, date, [&](const Query& /*query*/, Voice voice) {
+                            const SearchBatch& batch, std::size_t ticket, double tokens_per_word = 1) {
+    return find_with(plan(pieces, date, tokens_per_word), [&](const Query& /*query*/, Voice voice) {
       return batch.hits[ticket + static_cast<std::size_t>(voice)];
     });
   }
@@ -122,19 +125,28 @@ class SourceFinder {
     std::optional<text::Date> date;
     std::size_t first, last;  ///< The speeches to search.
     std::size_t anchor;       ///< The longest piece.
+    std::size_t least;        ///< `min_words`, in tokens.
+    /// A word's characters foretell one another, so their surprisals add up to more than the word's.
+    double evidence_share;
   };
   /// How many words from its neighbour a piece is looked for first; a short piece, only there.
   static constexpr std::size_t nearby = 200;
 
   /// Where to look, or why not to.
-  [[nodiscard]] std::variant<Query, Outcome> plan(std::span<const Piece> pieces,
-                                                  const std::optional<text::Date>& date) const {
+  [[nodiscard]] std::variant<Query, Outcome> plan(std::span<const Piece> pieces, const std::optional<text::Date>& date,
+                                                  double tokens_per_word) const {
     std::size_t words = 0;
     for (const Piece& piece : pieces) words += piece.size();
-    if (words < options_.min_words) return Outcome::too_short;
+    const double least = std::round(static_cast<double>(options_.min_words) * tokens_per_word);
+    if (static_cast<double>(words) < least) return Outcome::too_short;
     if (words > max_quote_words) return Outcome::too_long;
-    Query query{pieces, date, 0, corpus_->speeches().size(),
-                static_cast<std::size_t>(std::ranges::max_element(pieces, {}, &Piece::size) - pieces.begin())};
+    Query query{pieces,
+                date,
+                0,
+                corpus_->speeches().size(),
+                static_cast<std::size_t>(std::ranges::max_element(pieces, {}, &Piece::size) - pieces.begin()),
+                static_cast<std::size_t>(least),
+                1 / std::sqrt(tokens_per_word)};
     if (date) {
       // Time zones can put a speech that is inside the window on the day before it.
       const auto days = static_cast<std::int64_t>(options_.window_days) + (date->has_time ? 1 : 0);
@@ -154,9 +166,7 @@ class SourceFinder {
 
   /// `hits(query, voice)` answers `index_query`.
   template <class Hits>
-  [[nodiscard]] Source find_with(std::span<const Piece> pieces, const std::optional<text::Date>& date,
-                                 const Hits& hits) {
-    const std::variant<Query, Outcome> planned = plan(pieces, date);
+  [[nodiscard]] Source find_with(const std::variant<Query, Outcome>& planned, const Hits& hits) {
     if (const auto* refusal = std::get_if<Outcome>(&planned)) return {*refusal};
     const auto& query = std::get<Query>(planned);
     std::vector<Source> own = candidates(query, Voice::studied, hits(query, Voice::studied));
@@ -229,9 +239,11 @@ class SourceFinder {
     const align::Occurrence anchor = source.pieces[query.anchor].value_or(align::Occurrence{});
     const auto place = [&](std::size_t i, std::size_t begin, std::size_t end) {
       const Piece& piece = query.pieces[i];
-      std::optional<align::Occurrence>& found = source.pieces[i] = search(piece, spoken, begin, end);
-      if (piece.size() >= options_.min_words && (!found || found->edits > 0)) {
-        const auto anywhere = search(piece, spoken, 0, spoken.size());
+      // A few words with an edit are found almost anywhere.
+      const std::size_t limit = piece.size() + 1 < query.least ? 0 : edit_limit(piece);
+      std::optional<align::Occurrence>& found = source.pieces[i] = search(piece, spoken, begin, end, limit);
+      if (piece.size() >= query.least && (!found || found->edits > 0)) {
+        const auto anywhere = search(piece, spoken, 0, spoken.size(), limit);
         if (anywhere && (!found || anywhere->edits < found->edits)) found = anywhere;
         whole = whole && found;
       }
@@ -243,13 +255,11 @@ class SourceFinder {
         at = found->end;
     for (std::size_t i = query.anchor, at = anchor.begin; i-- > 0;)
       if (const auto found = place(i, at - std::min(at, query.pieces[i].size() + nearby), at)) at = found->begin;
-    return whole && placed >= options_.min_words;
+    return whole && placed >= query.least;
   }
 
   [[nodiscard]] std::optional<align::Occurrence> search(const Piece& piece, std::span<const std::uint32_t> spoken,
-                                                        std::size_t begin, std::size_t end) {
-    // A few words with an edit are found almost anywhere.
-    const std::size_t limit = piece.size() + 1 < options_.min_words ? 0 : edit_limit(piece);
+                                                        std::size_t begin, std::size_t end, std::size_t limit) {
     const auto hit = aligner_.search(piece, spoken.subspan(begin, end - begin), limit);
     if (!hit) return {};
     return aligner_.locate(piece, spoken, {hit->edits, begin + hit->end});
@@ -266,6 +276,7 @@ class SourceFinder {
       source.edits += place ? place->edits : piece.size();
       source.bits -= options_.bits_per_edit * static_cast<double>(1 + (place ? place->edits : 0));
     }
+    source.bits *= query.evidence_share;
   }
 
   /// Of the alignments around `place` with as few edits, moves it to the one that matches the most words, so that

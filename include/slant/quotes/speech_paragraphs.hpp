@@ -36,7 +36,7 @@ inline std::size_t first_piece_size(std::string_view paragraph) {
   std::size_t size = paragraph.size() / (paragraph.size() / longest_paragraph + 1);
   const auto is_gap = [&](std::size_t at) { return paragraph[at] == ' ' || paragraph[at] == '\n'; };
   for (std::size_t at = size; at > size / 2; --at)
-    if (is_gap(at) && text::is_one_of(text::character_before(paragraph, at).code, U".?!")) return at;
+    if (text::is_one_of(text::character_before(paragraph, at).code, is_gap(at) ? U".?!।؟。？！" : U"。？！")) return at;
   for (std::size_t at = size; at > size / 2; --at)
     if (is_gap(at)) return at;
   for (int back = 1; back < U8_MAX_LENGTH && U8_IS_TRAIL(paragraph[size]); ++back) --size;

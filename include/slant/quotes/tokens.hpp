@@ -14,7 +14,8 @@
 
 namespace slant::quotes {
 
-/// A word as matching compares it.
+/// A word as matching compares it. In a script without spaces it is a character, so that a quote is cut as its source
+/// is.
 struct Token {
   std::uint64_t key = 0;    ///< A hash of its folded spelling.
   std::size_t letters = 0;  ///< That spelling's length in bytes.
@@ -44,12 +45,14 @@ inline constexpr std::uint64_t key_factor = 0x9E3779B97F4A7C15U;
   return {key, size, begin};
 }
 
+[[nodiscard]] inline bool is_percent_sign(text::Character sign) { return sign.code == '%' || sign.code == U'％'; }
+
 /// Calls `visit` with each word in a span of `text`, without stage directions and insertions. As in QUOTUS, "%" reads
 /// as "percent" and a lone digit as its word. "[T]he" reads as "the".
 template <std::invocable<const Token&> Visit>
 void for_each_token(std::string_view text, text::Span span, Visit&& visit) {
   text = text.substr(0, span.end);
-  constexpr std::string_view specials = "([%";
+  static constexpr std::array<std::string_view, 5> specials{"(", "[", "%", "（", "％"};
   std::array<std::size_t, specials.size()> next{};
   for (std::size_t i = 0; i < next.size(); ++i) next[i] = text.find(specials[i], span.begin);
   std::string prefix;
@@ -57,22 +60,26 @@ void for_each_token(std::string_view text, text::Span span, Visit&& visit) {
     for (std::size_t i = 0; i < next.size(); ++i)
       if (next[i] < at) next[i] = text.find(specials[i], at);
     const std::size_t stop = std::min(std::ranges::min(next), text.size());
-    text::for_each_word(text.substr(at, stop - at), [&](const text::Word& word) {
-      const bool completed = !prefix.empty() && word.span.begin == 0;
-      visit(completed ? make_token(prefix.append(word.folded), at) : make_token(word, at + word.span.begin));
-    });
+    text::for_each_word(
+        text.substr(at, stop - at),
+        [&](const text::Word& word) {
+          const bool completed = !prefix.empty() && word.span.begin == 0;
+          visit(completed ? make_token(prefix.append(word.folded), at) : make_token(word, at + word.span.begin));
+        },
+        text::Unspaced::characters);
     if (stop == text.size()) break;
-    if (text[stop] == '%') visit(make_token("percent", stop));
+    if (is_percent_sign(text::character_at(text, stop))) visit(make_token("percent", stop));
     const std::size_t aside = text::aside_size(text, stop);
     prefix.clear();
     if (aside == 3 && ascii::is_letter(text[stop + 1])) prefix += ascii::to_lower(text[stop + 1]);
-    at = stop + std::max<std::size_t>(aside, 1);
+    at = stop + std::max(aside, text::character_at(text, stop).size);
   }
 }
 
 /// Where the token that starts at byte `begin` ends.
 [[nodiscard]] inline std::size_t token_end(std::string_view text, std::size_t begin) {
-  return text[begin] == '%' ? begin + 1 : text::detail::WordFolder().read(text, begin).span.end;
+  if (const text::Character first = text::character_at(text, begin); is_percent_sign(first)) return begin + first.size;
+  return text::detail::WordFolder(text::Unspaced::characters).read(text, begin).span.end;
 }
 
 }  // namespace slant::quotes

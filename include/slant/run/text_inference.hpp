@@ -19,9 +19,12 @@ namespace slant::run {
 [[nodiscard]] inline std::vector<embed::WordId> known_words(const embed::Vocabulary& vocabulary,
                                                             std::string_view text) {
   std::vector<embed::WordId> ids;
-  text::for_each_word(text, [&](const text::Word& word) {
-    if (const auto id = vocabulary.find(word.folded)) ids.push_back(*id);
-  });
+  text::for_each_word(
+      text,
+      [&](const text::Word& word) {
+        if (const auto id = vocabulary.find(word.folded)) ids.push_back(*id);
+      },
+      text::Unspaced{vocabulary.word_rule});
   return ids;
 }
 

@@ -21,7 +21,7 @@ inline constexpr std::string_view text_model_name = "doc2vec.safetensors";
 
 namespace detail {
 
-inline constexpr std::string_view text_model_format = "slant-doc2vec", text_model_version = "1";
+inline constexpr std::string_view text_model_format = "slant-doc2vec";
 
 /// In the shortest form that reads back exactly.
 template <class Number>
@@ -43,8 +43,9 @@ template <class Number>
     return found == file.metadata().end() ? std::string_view() : found->second;
   };
   require<DataError>(entry("format") == text_model_format, "it was not written by 'slant text train'");
-  require<DataError>(entry("format_version") == text_model_version, "it has format version ", entry("format_version"),
-                     ", and this Slant reads version ", text_model_version);
+  const std::string_view stored = entry("format_version");
+  require<DataError>(stored == "1" || stored == "2", "it has format version ", stored,
+                     ", and this Slant reads versions 1 and 2");
   embed::Doc2VecOptions options;
   embed::for_each_option(options, [&](const char* name, auto& value) {
     const std::string_view text = entry(name);
@@ -56,9 +57,10 @@ template <class Number>
     const std::vector<float> values = file.read<float>(name);
     return embed::VectorTable(MatrixView<const float>(values, options.dimensions));
   };
-  return {options,
-          embed::Vocabulary::from_joined(io::as_text(file.at("words").bytes), file.read<std::uint64_t>("word_counts")),
-          table("word_vectors"), table("node_vectors")};
+  embed::Vocabulary vocabulary =
+      embed::Vocabulary::from_joined(io::as_text(file.at("words").bytes), file.read<std::uint64_t>("word_counts"));
+  if (stored == "1") vocabulary.word_rule = 1;
+  return {options, std::move(vocabulary), table("word_vectors"), table("node_vectors")};
 }
 
 }  // namespace detail
@@ -66,7 +68,7 @@ template <class Number>
 inline void write_text_model(std::ostream& stream, const embed::Doc2Vec& model) {
   io::SafetensorsWriter file;
   file.metadata("format", detail::text_model_format);
-  file.metadata("format_version", detail::text_model_version);
+  file.metadata("format_version", std::to_string(model.vocabulary().word_rule));
   embed::for_each_option(model.options(),
                          [&](const char* name, auto value) { file.metadata(name, detail::exact_text(value)); });
   const embed::Vocabulary& vocabulary = model.vocabulary();

@@ -24,7 +24,7 @@ inline void write_similar_words(const Context& context, const embed::Doc2Vec& mo
   std::vector<std::vector<embed::WordId>> known(phrases.size());
   bool any_known = false;
   for (std::size_t i = 0; i < phrases.size(); ++i) {
-    const std::vector<std::string> words = text::words(phrases[i]);
+    const std::vector<std::string> words = text::words(phrases[i], text::Unspaced{model.vocabulary().word_rule});
     require(!words.empty(), "the phrase '", phrases[i], "' has no words");
     for (const std::string& word : words) {
       if (const auto id = model.vocabulary().find(word))

@@ -65,18 +65,21 @@ inline bool is_negation(std::string_view word, std::string_view ending) {
 }
 
 /// Calls `visit(word, follows)` with each folded word, less endings such as 's, that is no stop word, number or lone
-/// letter. `follows` says that only a space or a hyphen parts it from the previous such word.
+/// letter. `follows` says that at most a space or a hyphen parts it from the previous such word.
 template <std::invocable<std::string_view, bool> Visit>
 void for_each_content_word(std::string_view text, const Visit& visit) {
   std::size_t previous_end = text.size();
   for_each_word(text, [&](const Word& word) {
     const std::string_view ending = detail::clitic(text, word);
     const std::string_view stem = word.folded.substr(0, word.folded.size() - ending.size());
-    if (stem.size() < 2 || std::ranges::all_of(stem, ascii::is_digit) || is_stop_word(stem) ||
+    const Character first = character_at(stem, 0);
+    const bool lone = stem.size() == first.size && u_hasBinaryProperty(first.code, UCHAR_IDEOGRAPHIC) == 0;
+    if (lone || std::ranges::all_of(stem, ascii::is_digit) || is_stop_word(stem) ||
         detail::is_negation(word.folded, ending))
       return;
     const Character gap = character_at(text, previous_end);
-    visit(stem, gap.size > 0 && previous_end + gap.size == word.span.begin && (gap.code == '-' || is_space(gap.code)));
+    const bool spaced = previous_end + gap.size == word.span.begin && (gap.code == '-' || is_space(gap.code));
+    visit(stem, gap.size > 0 && (spaced || previous_end == word.span.begin));
     previous_end = word.span.end;
   });
 }

@@ -24,7 +24,7 @@ namespace slant::text {
   if (character_at(text, skip_blanks(text, at + 1)).code == '\n') return true;
   Character last = character_before(text, at);
   for (; last.code != '\n' && is_space(last.code); last = character_before(text, at)) at -= last.size;
-  return is_one_of(last.code, U"\n.?!…\"”’)。");
+  return is_one_of(last.code, U"\n.?!…\"”’)“‘»«›‹。．！？」』）؟।។။");
 }
 
 /// The end of the paragraph that holds byte `at`, or `limit` if that comes first.

@@ -10,6 +10,7 @@
 
 #include "slant/core/ascii.hpp"
 #include "slant/text/paragraphs.hpp"
+#include "slant/text/scripts.hpp"
 #include "slant/text/utf8.hpp"
 
 namespace slant::text {
@@ -27,13 +28,15 @@ struct MarkSides {
   MarkSides(std::string_view text, Span mark)
       : before(character_before(text, mark.begin).code),
         after(character_at(text, mark.end).code),
-        loose_before(is_space(before) || is_one_of(before, U"([{—–-/:“‘")),
+        loose_before(is_space(before) || is_one_of(before, U"([{—–-/:“‘：（")),
         loose_after(
-            is_space(after) || is_one_of(after, U",;:)]?!") ||
+            is_space(after) || is_one_of(after, U",;:)]?!，。、；）،؛؟।") ||
             (after == '.' && !text.substr(mark.end).starts_with("..") && !text.substr(mark.end).starts_with(". ."))) {}
 
   [[nodiscard]] bool opens() const { return loose_before && !loose_after; }
   [[nodiscard]] bool closes() const { return !is_space(before) && loose_after; }
+  /// In these scripts, spaces tell nothing about a mark.
+  [[nodiscard]] bool unspaced() const { return is_unspaced(before) || is_unspaced(after); }
 };
 
 enum class Shape : std::uint8_t { straight, opening, closing };
@@ -46,7 +49,7 @@ class DoubleMarks {
   void add(Span mark, Shape shape) {
     const bool same_paragraph = paragraph_end(text_, previous_, mark.begin) == mark.begin;
     const MarkSides sides(text_, mark);
-    if (opens(sides, shape, same_paragraph)) {
+    if (opens_by_kind(code_of(mark), sides, same_paragraph).value_or(opens(sides, shape, same_paragraph))) {
       if (!same_paragraph || open_.size() == deepest) abandon(mark.begin);
       open_.push_back(mark);
     } else if (!open_.empty() && (same_paragraph || mark.begin - previous_ <= longest_open_quote)) {
@@ -55,7 +58,7 @@ class DoubleMarks {
     } else {
       abandon(mark.begin);
       // The opening mark is lost, as after a drop capital.
-      if ((!same_paragraph || previous_ == 0) && is_one_of(sides.before, U",.?!"))
+      if ((!same_paragraph || previous_ == 0) && is_one_of(sides.before, U",.?!，。？！"))
         quotes_->push_back({paragraph_begin(text_, mark.begin, previous_), mark.begin});
     }
     previous_ = mark.end;
@@ -81,13 +84,30 @@ class DoubleMarks {
            paragraph_end(text_, mark.end, next) < next;
   }
 
+  [[nodiscard]] UChar32 code_of(Span mark) const { return character_at(text_, mark.begin).code; }
+
+  /// Marks that English does not use are seldom mistyped, and mean what the open quote's mark makes them mean.
+  [[nodiscard]] std::optional<bool> opens_by_kind(UChar32 code, const MarkSides& sides, bool same_paragraph) const {
+    if (code < 0x80) return {};
+    if (is_one_of(code, U"「『｢﹁﹃〝")) return true;
+    if (is_one_of(code, U"」』｣﹂﹄〞〟")) return false;
+    const UChar32 opener = open_.empty() ? 0 : code_of(open_.back());
+    const bool attached = !is_space(sides.before);
+    if (code == U'“' && opener == U'„' && attached && (same_paragraph || !sides.opens())) return false;
+    if (is_one_of(code, U"«‹"))  // It opens in French, and closes in German.
+      return is_one_of(opener, U"»›") && same_paragraph ? !attached && !sides.loose_after
+                                                        : !sides.closes() || is_one_of(sides.before, U"'’:([—–");
+    if (!is_one_of(code, U"»›")) return {};
+    return sides.opens() && (!is_one_of(opener, U"«‹") || !same_paragraph);
+  }
+
   [[nodiscard]] bool opens(const MarkSides& sides, Shape shape, bool same_paragraph) const {
     if (shape == Shape::opening)
       return !sides.loose_after || (sides.loose_before && (open_.empty() || !same_paragraph));
     if (shape == Shape::closing) return is_space(sides.before) && is_word_character(sides.after);
     if (sides.opens() || sides.closes()) return sides.opens();
     if (!open_.empty() && same_paragraph) return false;
-    return sides.after != '\n' && !is_word_character(sides.before);
+    return sides.after != '\n' && (!is_word_character(sides.before) || sides.unspaced());
   }
 
   std::string_view text_;
@@ -103,16 +123,26 @@ class SingleMarks {
 
   void add(Span mark, Shape shape) {
     const MarkSides sides(text_, mark);
-    if (is_word_character(sides.before) && is_word_character(sides.after)) return;
+    const bool inside = open_ && mark.begin <= open_->end;
+    if (inside && !is_space(sides.before) && shape != Shape::opening &&
+        (sides.unspaced() || follows_unspaced(sides.after) || sides.before == U'。')) {
+      possible_end_ = mark.begin;
+      abandon(mark.begin);
+      return;
+    }
+    if (is_word_character(sides.before) && is_word_character(sides.after) && !sides.unspaced()) return;
     const bool after_double = sides.before == '"' && is_word_character(sides.after);
-    if ((sides.opens() || after_double) && shape != Shape::closing && !shortens_word(mark.end)) {
+    if ((sides.opens() || after_double || (sides.unspaced() && !sides.loose_after)) && shape != Shape::closing &&
+        !shortens_word(mark.end)) {
       abandon(mark.begin);
       open_ = Span{mark.end, paragraph_end(text_, mark.end, mark.end + longest_open_quote)};
-    } else if (open_ && mark.begin <= open_->end && !is_space(sides.before) && !is_word_character(sides.after)) {
+    } else if (inside && !is_space(sides.before) && !is_word_character(sides.after)) {
       possible_end_ = mark.begin;
       // After "workers" or "goin" the mark may be an apostrophe: wait for a surer one.
       const std::string_view quoted = text_.substr(0, mark.begin);
-      if (sides.after != ' ' || (!quoted.ends_with('s') && !quoted.ends_with("in"))) abandon(mark.begin);
+      if (sides.after != ' ' || character_before(text_, open_->begin).code == U'‚' ||
+          (!quoted.ends_with('s') && !quoted.ends_with("in")))
+        abandon(mark.begin);
     }
   }
 
@@ -143,13 +173,22 @@ class SingleMarks {
 };
 
 [[nodiscard]] inline Shape shape_of(UChar32 code) {
-  if (is_one_of(code, U"“„«「‘`")) return Shape::opening;
-  return is_one_of(code, U"”»」’") ? Shape::closing : Shape::straight;
+  if (is_one_of(code, U"“„‟‘‚‛`")) return Shape::opening;
+  return is_one_of(code, U"”’") ? Shape::closing : Shape::straight;
 }
 
-/// The length in bytes of an ellipsis at `at`: "…", or three dots or more, with spaces between them or not.
+/// Hebrew writes an abbreviation with a double mark before its last letter.
+[[nodiscard]] inline bool is_gershayim(std::string_view text, Span mark) {
+  const auto is_hebrew = [](Character letter) { return letter.code >= 0x5D0 && letter.code <= 0x5EA; };
+  return is_hebrew(character_before(text, mark.begin)) && is_hebrew(character_at(text, mark.end)) &&
+         !is_hebrew(character_at(text, mark.end + 2));
+}
+
+/// The length in bytes of an ellipsis at `at`: "…" and its Chinese and Japanese forms, or three dots or more, with
+/// spaces between them or not.
 [[nodiscard]] inline std::size_t ellipsis_size(std::string_view text, std::size_t at) {
-  if (text.substr(at).starts_with("…")) return std::string_view("…").size();
+  for (const std::string_view form : {"…", "⋯", "（中略）"})
+    if (text.substr(at).starts_with(form)) return form.size();
   std::size_t dots = 0, end = at;
   for (std::size_t next = at; next < text.size() && text[next] == '.'; next = skip_blanks(text, end)) {
     ++dots;
@@ -165,20 +204,22 @@ class SingleMarks {
 [[nodiscard]] inline std::vector<Span> find_quotes(std::string_view text) {
   static constexpr std::array<bool, 256> may_start_mark = [] {
     std::array<bool, 256> table{};
-    for (const char byte : std::string_view("\"'`\xC2\xE2\xE3")) table[static_cast<std::uint8_t>(byte)] = true;
+    for (const char byte : std::string_view("\"'`\xC2\xE2\xE3\xEF")) table[static_cast<std::uint8_t>(byte)] = true;
     return table;
   }();
-  std::vector<Span> quotes, single_quotes;
-  detail::DoubleMarks doubles(text, quotes);
+  std::vector<Span> quotes, single_quotes, angled_quotes;
+  detail::DoubleMarks doubles(text, quotes), single_angles(text, angled_quotes);
   detail::SingleMarks singles(text, single_quotes);
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (!may_start_mark[static_cast<std::uint8_t>(text[at])]) [[likely]]
       continue;
     const Character mark = character_at(text, at);
     Span span{at, at + mark.size};
-    if (is_one_of(mark.code, U"\"“”„«»「」")) {
-      doubles.add(span, detail::shape_of(mark.code));
-    } else if (is_one_of(mark.code, U"'‘’`")) {
+    if (is_one_of(mark.code, U"\"“”„‟«»＂「」『』｢｣﹁﹂﹃﹄〝〞〟")) {
+      if (!detail::is_gershayim(text, span)) doubles.add(span, detail::shape_of(mark.code));
+    } else if (is_one_of(mark.code, U"‹›")) {
+      single_angles.add(span, detail::shape_of(mark.code));
+    } else if (is_one_of(mark.code, U"'‘’‚‛`")) {
       const bool doubled = character_at(text, span.end).code == mark.code;
       if (doubled) span.end += mark.size;
       doubled ? doubles.add(span, detail::shape_of(mark.code)) : singles.add(span, detail::shape_of(mark.code));
@@ -187,7 +228,8 @@ class SingleMarks {
   }
   doubles.abandon(text.size());
   singles.abandon(text.size());
-  quotes.insert(quotes.end(), single_quotes.begin(), single_quotes.end());
+  single_angles.abandon(text.size());
+  for (const auto* more : {&single_quotes, &angled_quotes}) quotes.insert(quotes.end(), more->begin(), more->end());
   for (Span& quote : quotes) quote = trim(text, quote);
   std::erase_if(quotes, [](Span quote) { return quote.size() == 0; });
   std::ranges::sort(quotes, [](Span a, Span b) { return a.begin != b.begin ? a.begin < b.begin : a.end > b.end; });
@@ -204,7 +246,7 @@ class SingleMarks {
   };
   std::size_t begin = quote.begin;
   for (std::size_t at = begin; at < text.size(); ++at) {
-    const std::size_t size = text[at] == '.' || text[at] == '\xE2' ? detail::ellipsis_size(text, at) : 0;
+    const std::size_t size = text[at] == '.' || U8_IS_LEAD(text[at]) ? detail::ellipsis_size(text, at) : 0;
     if (size == 0) continue;
     const bool bracketed =
         at > begin && is_one_of(text[at - 1], U"[(") && is_one_of(character_at(text, at + size).code, U"])");

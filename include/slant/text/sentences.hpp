@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include <unicode/brkiter.h>
-#include <unicode/utext.h>
 
 #include "slant/core/error.hpp"
+#include "slant/text/detail/word_breaks.hpp"
 
 namespace slant::text {
 
@@ -23,11 +23,7 @@ class SentenceSplitter {
 
   /// The start of a UTF-8 text, up to the end of its sentence number `count`.
   [[nodiscard]] std::string_view first(std::string_view text, std::size_t count) {
-    UErrorCode status = U_ZERO_ERROR;
-    const icu::LocalUTextPointer view(
-        utext_openUTF8(nullptr, text.data(), static_cast<std::int64_t>(text.size()), &status));
-    breaks_->setText(view.getAlias(), status);
-    require<Error>(U_SUCCESS(status) != 0, "ICU cannot read a text: ", u_errorName(status));
+    detail::read_with(*breaks_, text);
     std::size_t end = 0;
     while (count > 0 && end < text.size()) {
       const std::int32_t next = breaks_->next();

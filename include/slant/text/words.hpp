@@ -12,10 +12,11 @@
 #include <vector>
 
 #include <unicode/uchar.h>
-#include <unicode/uscript.h>
 
 #include "slant/text/case_fold.hpp"
 #include "slant/text/detail/ascii_block.hpp"
+#include "slant/text/detail/word_breaks.hpp"
+#include "slant/text/scripts.hpp"
 #include "slant/text/utf8.hpp"
 
 namespace slant::text {
@@ -24,6 +25,13 @@ struct Word {
   std::string_view folded;  ///< Valid only during the call that it is passed to.
   Span span;
   std::uint64_t head = 0;  ///< The first 8 bytes of `folded`, the first lowest. Any past its end are of no use.
+};
+
+/// How to cut the scripts that are written without spaces.
+enum class Unspaced : std::uint8_t {
+  han_and_kana = 1,  ///< Only these, into characters, as Doc2Vec models of version 1 have them.
+  words = 2,         ///< By ICU's dictionaries, as those of version 2 do.
+  characters = 3     ///< Each with its accents. Unlike words, they do not depend on what stands around them.
 };
 
 namespace detail {
@@ -42,14 +50,6 @@ inline constexpr std::array<char, 256> ascii_fold = [] {
          std::u32string_view::npos;
 }
 
-/// Chinese and Japanese are written without spaces, so each of their characters counts as a word.
-[[nodiscard]] inline bool stands_alone(UChar32 code) {
-  if (code < 0x2E80) return false;
-  UErrorCode status = U_ZERO_ERROR;
-  const UScriptCode script = uscript_getScript(code, &status);
-  return script == USCRIPT_HAN || script == USCRIPT_HIRAGANA || script == USCRIPT_KATAKANA;
-}
-
 [[nodiscard]] inline bool is_accent(UChar32 code) { return (U_GET_GC_MASK(code) & U_GC_M_MASK) != 0; }
 
 [[nodiscard]] inline bool starts_word(UChar32 code) {
@@ -59,10 +59,13 @@ inline constexpr std::array<char, 256> ascii_fold = [] {
 /// Reads words of any script into a buffer of its own.
 class WordFolder {
  public:
-  /// The word at byte `begin`, where `starts_word` must hold.
+  explicit WordFolder(Unspaced unspaced) : unspaced_(unspaced) {}
+
+  /// The word at byte `begin`, where `starts_word` must hold. Of a script without spaces, it is one character.
   Word read(std::string_view text, std::size_t begin) {
     Character next = character_at(text, begin);
-    const bool alone = stands_alone(next.code);
+    const UChar32 first = next.code;
+    const bool alone = stands_alone(first);
     std::size_t end = begin;
     bool ascii = true;
     raw_.clear();
@@ -79,22 +82,71 @@ class WordFolder {
         joiner = next.size;
         next = character_at(text, end + joiner);
       }
-      continues = starts_word(next.code) ? !alone && !stands_alone(next.code) : is_accent(next.code);
+      continues = starts_word(next.code) ? (!alone && !stands_alone(next.code)) || is_half_width_accent(next.code)
+                                         : is_accent(next.code);
       if (continues) end += joiner;
     }
-    Word word{ascii ? raw_ : normalised(), {begin, end}};
-    std::memcpy(&word.head, word.folded.data(), std::min(word.folded.size(), sizeof(word.head)));
-    return word;
+    return make_word(ascii || (end == begin + 3 && is_folded(static_cast<char32_t>(first))) ? raw_ : normalised(),
+                     {begin, end});
+  }
+
+  /// The words of the run without spaces that starts at byte `begin`.
+  [[gnu::noinline]] std::vector<Word> read_run(std::string_view text, std::size_t begin) {
+    constexpr std::size_t longest = std::size_t{1} << 16U;
+    // The dictionaries know composed letters, but not the parts that folding makes of some Thai and Lao vowels.
+    std::string spelling;
+    struct Ends {
+      std::size_t written, spelt, folded;
+    };
+    std::vector<Ends> ends;
+    run_.clear();
+    std::size_t at = begin;
+    for (UChar32 code = 0; code = character_at(text, at).code, starts_word(code) && is_unspaced(code);) {
+      const Word letter = read(text, at);
+      spelling += code < 0x2E80 ? letter.span.of(text) : letter.folded;
+      run_ += letter.folded;
+      at = letter.span.end;
+      ends.push_back({at, spelling.size(), run_.size()});
+      if (at - begin > longest) break;
+    }
+    const std::vector<std::size_t> breaks = dictionary_breaks(spelling);
+    std::vector<Word> words;
+    Ends last{begin, 0, 0};
+    for (const Ends& end : ends) {
+      if (!std::ranges::binary_search(breaks, end.spelt)) continue;
+      words.push_back(make_word({&run_[last.folded], end.folded - last.folded}, {last.written, end.written}));
+      last = end;
+    }
+    return words;
   }
 
  private:
+  static Word make_word(std::string_view folded, Span span) {
+    Word word{folded, span};
+    std::memcpy(&word.head, folded.data(), std::min(folded.size(), sizeof(word.head)));
+    return word;
+  }
+
+  /// The usual Thai consonants, kana and Chinese characters, which folding leaves as they are.
+  static bool is_folded(char32_t code) {
+    return (code >= U'ก' && code <= U'ฮ') || (code >= U'ぁ' && code <= U'ゖ') || (code >= U'ァ' && code <= U'ヺ') ||
+           (code >= 0x4E00 && code <= 0x9FFF);
+  }
+
+  [[nodiscard]] bool stands_alone(UChar32 code) const {
+    return unspaced_ == Unspaced::han_and_kana ? is_han_or_kana(code) : is_unspaced(code);
+  }
+  [[nodiscard]] bool is_half_width_accent(UChar32 code) const {
+    return (code == 0xFF9E || code == 0xFF9F) && unspaced_ != Unspaced::han_and_kana;
+  }
+
   std::string& normalised() {
     folded_ = case_folded(raw_);
     return folded_.empty() ? raw_ : folded_;  // A few letters, such as the Hangul filler, fold to nothing.
   }
 
-  std::string raw_;
-  std::string folded_;
+  Unspaced unspaced_;
+  std::string raw_, folded_, run_;
 };
 
 /// Visits the plain ASCII words in the block at byte `at`, and moves `at` past them. Returns false if it stopped at
@@ -120,26 +172,42 @@ bool visit_plain_words(std::string_view text, std::size_t& at, Visit& visit) {
 /// Calls `visit` with each word of UTF-8 text: a run of letters and digits, folded by Unicode's NFKC_Casefold and
 /// without its apostrophes, so that "Don’t" reads as "dont" and "É" alike in either normal form.
 template <std::invocable<const Word&> Visit>
-void for_each_word(std::string_view text, Visit&& visit) {
+void for_each_word(std::string_view text, Visit&& visit, Unspaced unspaced = Unspaced::words) {
   const auto byte = [&](std::size_t at) { return static_cast<std::uint8_t>(at < text.size() ? text[at] : ' '); };
-  detail::WordFolder folder;
+  detail::WordFolder folder(unspaced);
   for (std::size_t at = 0; at < text.size();) {
     if ((byte(at) | byte(at + 1)) < 0x80 && detail::visit_plain_words(text, at, visit)) continue;
-    if (const Character first = character_at(text, at); detail::starts_word(first.code)) {
+    if (const Character first = character_at(text, at); !detail::starts_word(first.code)) {
+      at += first.size;
+    } else if (unspaced == Unspaced::words && is_unspaced(first.code)) {
+      for (const Word& word : folder.read_run(text, at)) {
+        at = word.span.end;
+        visit(word);
+      }
+    } else {
       const Word word = folder.read(text, at);
       at = word.span.end;
       visit(word);
-    } else {
-      at += first.size;
     }
   }
 }
 
 /// The folded words of a text; see `for_each_word`.
-[[nodiscard]] inline std::vector<std::string> words(std::string_view text) {
+[[nodiscard]] inline std::vector<std::string> words(std::string_view text, Unspaced unspaced = Unspaced::words) {
   std::vector<std::string> result;
-  for_each_word(text, [&](const Word& word) { result.emplace_back(word.folded); });
+  for_each_word(text, [&](const Word& word) { result.emplace_back(word.folded); }, unspaced);
   return result;
+}
+
+/// How many `Unspaced::characters` a text has for each of its words: 1 if it is written with spaces.
+[[nodiscard]] inline double characters_per_word(std::string_view text) {
+  std::uint8_t found = 0;  // Such scripts start with these bytes, and the usual punctuation with E2.
+  for (const char byte : text) found |= static_cast<std::uint8_t>(byte) >= 0xE0 && byte != '\xE2' ? 1U : 0U;
+  if (found == 0) return 1;
+  const auto count = [&](Unspaced unspaced) {
+    return static_cast<double>(std::max<std::size_t>(words(text, unspaced).size(), 1));
+  };
+  return count(Unspaced::characters) / count(Unspaced::words);
 }
 
 }  // namespace slant::text
