@@ -88,12 +88,13 @@ class DoubleMarks {
 
   /// Marks that English does not use are seldom mistyped, and mean what the open quote's mark makes them mean.
   [[nodiscard]] std::optional<bool> opens_by_kind(UChar32 code, const MarkSides& sides, bool same_paragraph) const {
-    if (code < 0x80) return {};
-    if (is_one_of(code, U"「『｢﹁﹃〝")) return true;
-    if (is_one_of(code, U"」』｣﹂﹄〞〟")) return false;
+    if (code < 0x80 || code == U'”') return {};
     const UChar32 opener = open_.empty() ? 0 : code_of(open_.back());
     const bool attached = !is_space(sides.before);
-    if (code == U'“' && opener == U'„' && attached && (same_paragraph || !sides.opens())) return false;
+    if (code == U'“')
+      return opener == U'„' && attached && (same_paragraph || !sides.opens()) ? std::optional(false) : std::nullopt;
+    if (is_one_of(code, U"「『｢﹁﹃〝")) return true;
+    if (is_one_of(code, U"」』｣﹂﹄〞〟")) return false;
     if (is_one_of(code, U"«‹"))  // It opens in French, and closes in German.
       return is_one_of(opener, U"»›") && same_paragraph ? !attached && !sides.loose_after
                                                         : !sides.closes() || is_one_of(sides.before, U"'’:([—–");
@@ -125,7 +126,7 @@ class SingleMarks {
     const MarkSides sides(text_, mark);
     const bool inside = open_ && mark.begin <= open_->end;
     if (inside && !is_space(sides.before) && shape != Shape::opening &&
-        (sides.unspaced() || follows_unspaced(sides.after) || sides.before == U'。')) {
+        (follows_unspaced(sides.before) || follows_unspaced(sides.after) || sides.before == U'。')) {
       possible_end_ = mark.begin;
       abandon(mark.begin);
       return;
@@ -215,14 +216,14 @@ class SingleMarks {
       continue;
     const Character mark = character_at(text, at);
     Span span{at, at + mark.size};
-    if (is_one_of(mark.code, U"\"“”„‟«»＂「」『』｢｣﹁﹂﹃﹄〝〞〟")) {
-      if (!detail::is_gershayim(text, span)) doubles.add(span, detail::shape_of(mark.code));
-    } else if (is_one_of(mark.code, U"‹›")) {
-      single_angles.add(span, detail::shape_of(mark.code));
-    } else if (is_one_of(mark.code, U"'‘’‚‛`")) {
+    if (is_one_of(mark.code, U"’'‘`‚‛")) {
       const bool doubled = character_at(text, span.end).code == mark.code;
       if (doubled) span.end += mark.size;
       doubled ? doubles.add(span, detail::shape_of(mark.code)) : singles.add(span, detail::shape_of(mark.code));
+    } else if (is_one_of(mark.code, U"\"“”„‟«»＂「」『』｢｣﹁﹂﹃﹄〝〞〟")) {
+      if (!detail::is_gershayim(text, span)) doubles.add(span, detail::shape_of(mark.code));
+    } else if (is_one_of(mark.code, U"‹›")) {
+      single_angles.add(span, detail::shape_of(mark.code));
     }
     at = span.end - 1;
   }

@@ -46,8 +46,8 @@ inline constexpr std::array<char, 256> ascii_fold = [] {
 
 /// Apostrophes and invisible hints, which a word runs across.
 [[nodiscard]] inline bool is_joiner(UChar32 code) {
-  return std::u32string_view(U"'\u2019\u2018\u02BC\u00B4\u00AD\u200C\u200D\u2060\uFEFF").find(code) !=
-         std::u32string_view::npos;
+  return code == '\'' || code == 0x2019 || code == 0x2018 || code == 0x2BC || code == 0xB4 || code == 0xAD ||
+         code == 0x200C || code == 0x200D || code == 0x2060 || code == 0xFEFF;
 }
 
 [[nodiscard]] inline bool is_accent(UChar32 code) { return (U_GET_GC_MASK(code) & U_GC_M_MASK) != 0; }
