@@ -18,7 +18,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SLANT_SYSTEM REQUIRED IMPORTED_TARGET
   icu-i18n icu-uc libarchive libavif libcrypto libcurl libexif libjpeg libpng libpsl libwebp libwebpdemux
-  libxml-2.0 stb zlib)
+  libbrotlidec libxml-2.0 stb zlib)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)

@@ -1,0 +1,65 @@
+#include "slant/run/extract.hpp"
+
+#include <filesystem>
+#include <iostream>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "slant/io/atomic_file.hpp"
+#include "slant/io/csv_writer.hpp"
+
+#include "commands.hpp"
+
+namespace slant::app {
+namespace {
+
+struct ExtractSettings {
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path skipped;
+  run::ExtractOptions options;
+};
+
+void extract(const run::Context& context, const ExtractSettings& settings) {
+  run::DocumentStream documents(settings.inputs);
+  std::optional<io::AtomicFile> list;
+  if (!settings.skipped.empty()) {
+    // A forgotten name would otherwise take the first input's place, and overwrite it.
+    require(settings.skipped.extension() == ".csv", "--skipped takes a name that ends in .csv, not ",
+            settings.skipped.string());
+    io::CsvWriter(list.emplace(settings.skipped).stream()).row("file", "record", "reason");
+  }
+  const auto on_skip = [&](std::string_view file, std::size_t record, std::string_view reason) {
+    if (list)
+      io::CsvWriter(list->stream()).row(file, record, reason);
+    else
+      context.warn(message("skipped ", file, ", record ", record, ": ", reason));
+  };
+  const run::ExtractCounts counts = run::extract_articles(context, documents, std::cout, settings.options, on_skip);
+  if (list) list->commit();
+  const std::string where = list ? "in " + settings.skipped.string() : "above";
+  if (list && counts.skipped > 0) context.warn(message("records skipped: ", counts.skipped, ", listed ", where));
+  require<DataError>(!documents.files().empty(), "there is no file to read");
+  require<DataError>(counts.articles > 0, "found no article", counts.skipped > 0 ? "; the reasons are " + where : "");
+  context.tell(message("Articles written: ", counts.articles, "; records skipped: ", counts.skipped));
+  require<DataError>(counts.broken_archives == 0, "archives that break off: ", counts.broken_archives, ", named ",
+                     where, "; the articles before each break were written");
+}
+
+}  // namespace
+
+void add_extract(CommandLine& line) {
+  Command command = line.add("extract", "Print the articles in saved pages, WARC files and exports, as JSON Lines");
+  auto& settings = command.settings<ExtractSettings>();
+  command.option("file", settings.inputs, "Pages, WARC files, Factiva or Nexis exports, or folders of them").required();
+  const Option outlet =
+      command.option("--outlet", settings.options.outlet, "The outlet of articles that have no address");
+  command.flag("--outlet-from-folder", settings.options.outlet_from_folder, "Name that outlet after each file's folder")
+      .excludes(outlet);
+  command.flag("--date-from-download", settings.options.date_from_download,
+               "Date a WARC file's undated pages by the day of their download");
+  command.option("--skipped", settings.skipped, "List the skipped records in this CSV file, not as warnings");
+  command.action([&settings](const run::Context& context) { extract(context, settings); });
+}
+
+}  // namespace slant::app

@@ -1,0 +1,177 @@
+#pragma once
+
+// From files and folders to the documents in them: through compression, zip archives and WARC files.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <unistd.h>
+
+#include "slant/core/progress.hpp"
+#include "slant/io/detail/decompress.hpp"
+#include "slant/io/folder.hpp"
+#include "slant/web/saved_file.hpp"
+#include "slant/web/warc.hpp"
+
+namespace slant::run {
+
+/// A whole file, a member of a zip archive, or a record of a WARC file.
+struct Document {
+  /// A member's name follows its archive's, after a slash.
+  std::string file;
+  std::size_t record = 1;
+  /// Of a file, only `block` and `problem` are set.
+  web::Capture content{};
+  bool from_warc = false;
+  /// Its problem hides an unknown number of further documents.
+  bool breaks_archive = false;
+};
+
+/// Streams documents in order, holding one at a time. What cannot be read comes as a document with a problem.
+class DocumentStream {
+ public:
+  /// Throws `IoError` if a path does not exist.
+  explicit DocumentStream(std::span<const std::filesystem::path> paths) {
+    for (const std::filesystem::path& path : paths) {
+      if (::access(path.c_str(), R_OK) != 0) io::fail_with_errno("read", path);
+      const std::vector found = std::filesystem::is_directory(path) ? io::files_below(path) : std::vector{path};
+      for (const std::filesystem::path& file : found) {
+        std::error_code code;
+        const std::size_t size = std::filesystem::file_size(file, code);
+        if (code && file != path && std::filesystem::exists(file, code)) continue;  // A pipe would block.
+        files_.push_back(file);
+        starts_.push_back(starts_.back() + (code ? 0 : size));
+      }
+    }
+  }
+
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
+
+  [[nodiscard]] std::optional<Document> next() {
+    std::optional<Document> document;
+    while (!document && (warc_ || zip_ || opened_ < files_.size())) {
+      try {
+        if (warc_)
+          document = next_capture();
+        else
+          document = zip_ ? next_member() : next_file();
+      } catch (const Error& error) {
+        document = failure(error.what());
+      }
+    }
+    return document;
+  }
+
+  /// In bytes of the files as stored.
+  [[nodiscard]] Progress progress(std::string_view stage) const {
+    const bool inside = (warc_ || zip_) && file_->regular();
+    return {stage, inside ? starts_[opened_ - 1] + file_->position() : starts_[opened_], starts_.back()};
+  }
+
+ private:
+  using Window = io::detail::Window;
+
+  class MemberSource : public io::detail::ByteSource {
+   public:
+    explicit MemberSource(io::detail::ArchiveSource& zip) : zip_(&zip) {}
+    std::size_t read(std::span<char> buffer) override { return zip_->read(buffer); }
+
+   private:
+    io::detail::ArchiveSource* zip_;
+  };
+
+  std::optional<Document> next_file() {
+    const std::filesystem::path& path = files_[opened_++];
+    name_ = path.string();
+    require<DataError>(!belongs_to_saved_page(path), "a part of a saved page, not a page");
+    file_.emplace(path);
+    std::array<char, 4> magic{};
+    if (::pread(file_->descriptor(), magic.data(), magic.size(), 0) < 0 || magic != std::array{'P', 'K', '\3', '\4'})
+      return start(io::detail::open_unpacked(*file_));
+    if (!is_office_document()) {
+      zip_.emplace(*file_);
+      return {};
+    }
+    ::lseek(file_->descriptor(), 0, SEEK_SET);
+    return start(Window(std::make_unique<io::detail::FileSource>(*file_)));
+  }
+
+  std::optional<Document> next_member() {
+    name_ = file_->path().string();
+    const std::string member = zip_->next_member();
+    if (member.empty()) {
+      zip_.reset();
+      return {};
+    }
+    name_ += '/' + member;
+    Window input(std::make_unique<MemberSource>(*zip_));
+    if (input.peek(2) == "\x1F\x8B") input = Window(std::make_unique<io::detail::GzipSource>(std::move(input), name_));
+    return start(std::move(input));
+  }
+
+  std::optional<Document> next_capture() {
+    if (std::optional<web::Capture> capture = warc_->next())
+      return Document{name_, warc_->number(), *std::move(capture), true};
+    warc_.reset();
+    return {};
+  }
+
+  std::optional<Document> start(Window input) {
+    if (web::is_warc(input.peek(16))) {
+      warc_.emplace(std::move(input));
+      return {};
+    }
+    const std::size_t limit = web::max_saved_bytes(name_, input.peek(web::telling_bytes));
+    const std::string_view bytes = input.peek(limit + 1);
+    require<DataError>(bytes.size() <= limit, "it is larger than ", limit >> 20U, " MB");
+    return Document{.file = name_, .content = {.block = std::string(bytes)}};
+  }
+
+  Document failure(std::string_view reason) {
+    if (reason.starts_with(name_ + ": ")) reason.remove_prefix(name_.size() + 2);
+    Document document{.file = name_, .content = {.problem = std::string(reason)}};
+    const bool in_listing = zip_ && name_ == file_->path().string();
+    document.breaks_archive = warc_ || in_listing;
+    if (document.breaks_archive)
+      document.content.problem += "; nothing after this can be read, so download the file again";
+    if (warc_) document.record = warc_->number();
+    warc_.reset();
+    if (in_listing) zip_.reset();
+    return document;
+  }
+
+  [[nodiscard]] bool is_office_document() const {
+    io::detail::ArchiveSource listing(*file_);
+    for (std::string member; !(member = listing.next_member()).empty();)
+      if (member == "[Content_Types].xml" || member == "mimetype") return true;
+    return false;
+  }
+
+  /// Browsers save the frames and pictures of "NAME.html" in a folder "NAME_files".
+  [[nodiscard]] static bool belongs_to_saved_page(const std::filesystem::path& path) {
+    constexpr std::string_view ending = "_files";
+    const std::string folder = path.parent_path();
+    if (!folder.ends_with(ending)) return false;
+    const std::string page = folder.substr(0, folder.size() - ending.size());
+    return ::access((page + ".html").c_str(), F_OK) == 0 || ::access((page + ".htm").c_str(), F_OK) == 0;
+  }
+
+  std::vector<std::filesystem::path> files_;
+  std::vector<std::size_t> starts_{0};
+  std::size_t opened_ = 0;
+  std::string name_;
+  std::optional<io::InputFile> file_;
+  std::optional<io::detail::ArchiveSource> zip_;
+  std::optional<web::WarcReader> warc_;
+};
+
+}  // namespace slant::run

@@ -1,0 +1,106 @@
+#pragma once
+
+// Undoes HTTP's content codings (RFC 9110, section 8.4).
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <brotli/decode.h>
+#include <zlib.h>
+
+#include "slant/core/error.hpp"
+#include "slant/io/detail/decompress.hpp"
+
+namespace slant::web::detail {
+
+/// Bytes in memory, which must outlive it.
+class MemorySource : public io::detail::ByteSource {
+ public:
+  explicit MemorySource(std::string_view bytes) : rest_(bytes) {}
+  std::size_t read(std::span<char> buffer) override {
+    const std::size_t count = rest_.copy(buffer.data(), buffer.size());
+    rest_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+/// The codings gzip and deflate. Servers send the latter with or without zlib's frame.
+class DeflateSource : public io::detail::ByteSource {
+ public:
+  explicit DeflateSource(std::string_view packed) {
+    const auto byte = [&](std::size_t at) { return at < packed.size() ? static_cast<std::uint8_t>(packed[at]) : 0U; };
+    const bool framed =
+        packed.starts_with("\x1F\x8B") || (byte(0) % 16 == Z_DEFLATED && (byte(0) * 256 + byte(1)) % 31 == 0);
+    constexpr int either_frame = 32;
+    if (inflateInit2(&stream_, framed ? MAX_WBITS + either_frame : -MAX_WBITS) != Z_OK) throw std::bad_alloc();
+    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
+    stream_.avail_in = static_cast<uInt>(packed.size());
+  }
+  ~DeflateSource() override { inflateEnd(&stream_); }
+
+  std::size_t read(std::span<char> buffer) override {
+    stream_.next_out = reinterpret_cast<Bytef*>(buffer.data());
+    stream_.avail_out = static_cast<uInt>(buffer.size());
+    const int status = inflate(&stream_, Z_NO_FLUSH);
+    if (status != Z_STREAM_END && (status != Z_OK || stream_.avail_out > 0))
+      io::detail::fail_to_unpack("its body", stream_.msg);
+    return buffer.size() - stream_.avail_out;
+  }
+
+ private:
+  z_stream stream_{};
+};
+
+class BrotliSource : public io::detail::ByteSource {
+ public:
+  explicit BrotliSource(std::string_view packed)
+      : next_(reinterpret_cast<const std::uint8_t*>(packed.data())), left_(packed.size()) {
+    if (!state_) throw std::bad_alloc();
+  }
+
+  std::size_t read(std::span<char> buffer) override {
+    auto* out = reinterpret_cast<std::uint8_t*>(buffer.data());
+    std::size_t room = buffer.size();
+    const BrotliDecoderResult status =
+        BrotliDecoderDecompressStream(state_.get(), &left_, &next_, &room, &out, nullptr);
+    if (status != BROTLI_DECODER_RESULT_SUCCESS && status != BROTLI_DECODER_RESULT_NEEDS_MORE_OUTPUT)
+      io::detail::fail_to_unpack("its body", "Brotli");
+    return buffer.size() - room;
+  }
+
+ private:
+  io::Handle<BrotliDecoderState, BrotliDecoderDestroyInstance> state_{
+      BrotliDecoderCreateInstance(nullptr, nullptr, nullptr)};
+  const std::uint8_t* next_;
+  std::size_t left_;
+};
+
+/// Throws `DataError` for a damaged body, or one that unpacks to more than `max_bytes`. A name that is no coding, such
+/// as "identity" or a misplaced charset, changes nothing, as in browsers.
+[[nodiscard]] inline std::string decoded_body(std::string body, std::string_view coding, std::size_t max_bytes) {
+  std::unique_ptr<io::detail::ByteSource> source;
+  if (coding == "gzip" || coding == "x-gzip" || coding == "deflate")
+    source = std::make_unique<DeflateSource>(body);
+  else if (coding == "br")
+    source = std::make_unique<BrotliSource>(body);
+  else if (coding == "zstd")
+    source = std::make_unique<io::detail::ArchiveSource>(io::detail::Window(std::make_unique<MemorySource>(body)),
+                                                         "its body");
+  else
+    return body;
+  io::detail::Window window(std::move(source));
+  const std::string_view decoded = window.peek(max_bytes + 1);
+  require<DataError>(decoded.size() <= max_bytes, "it unpacks to more than ", max_bytes >> 20U, " MB");
+  return std::string(decoded);
+}
+
+}  // namespace slant::web::detail
