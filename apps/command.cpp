@@ -1,6 +1,7 @@
 #include "command.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <iostream>
 #include <map>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include "slant/core/version.hpp"
+#include "slant/text/dates.hpp"
 
 #include "console.hpp"
 #include "device_choice.hpp"
@@ -24,6 +26,7 @@ struct CommonOptions {
   std::string device = "auto";
   std::string precision = "bf16";
   bool quiet = false;
+  std::vector<std::string> columns, encodings, date_orders;
 };
 
 void add_common_options(CLI::App& app, Command command, CommonOptions& common, bool runs_networks) {
@@ -34,6 +37,52 @@ void add_common_options(CLI::App& app, Command command, CommonOptions& common, b
   if (runs_networks) command.option("--precision", common.precision, "Of a ResNet on a GPU").choices({"bf16", "fp32"});
   command.flag("--quiet", common.quiet, "Show no progress; warnings and errors still appear");
   app.option_defaults()->group("Options");
+}
+
+/// Whether a command is given files of records.
+bool reads_records(std::string_view name) {
+  constexpr auto others = std::to_array<std::string_view>(
+      {"demo", "devices", "extract", "report", "sample ", "text similar", "text export", "images pairs"});
+  return std::ranges::none_of(others, [&](std::string_view other) { return name.starts_with(other); });
+}
+
+void add_reading_options(CLI::App& app, Command command, CommonOptions& common) {
+  app.option_defaults()->group("Reading inputs (put FILE: before a value that is for one input)");
+  command.option("--column", common.columns, "The column that holds a field, as in text=body; repeat it for others");
+  command.option("--encoding", common.encodings, "Of inputs that are not UTF-8, such as windows-1252");
+  command.option("--date-order", common.date_orders, "dmy, mdy or ymd, for dates such as 03/04/2010");
+  app.option_defaults()->group("Options");
+}
+
+/// Reads `[FILE:]VALUE`, or for a column `[FILE:]FIELD=VALUE`.
+std::vector<io::ReadingChoice> parse_choices(std::string_view option, const std::vector<std::string>& texts) {
+  std::vector<io::ReadingChoice> choices;
+  for (const std::string& typed : texts) {
+    const bool column = option == "--column";
+    const std::size_t equals = column ? typed.find('=') : std::string::npos, colon = typed.rfind(':', equals);
+    io::ReadingChoice& choice = choices.emplace_back();
+    if (colon != std::string::npos) choice.file = typed.substr(0, colon);
+    choice.value = typed.substr(colon + 1);
+    if (equals != std::string::npos) {
+      choice.field = typed.substr(colon + 1, equals - (colon + 1));
+      choice.value = typed.substr(equals + 1);
+    }
+    require(!column || (!choice.field.empty() && !choice.value.empty()),
+            "--column takes FIELD=COLUMN, as in text=body, not '", typed, "'");
+    require(!choice.value.empty(), option, " needs a value");
+    if (option == "--date-order") static_cast<void>(text::date_order_named(choice.value));
+  }
+  return choices;
+}
+
+/// A choice that no reader followed is likely mistyped.
+void warn_of_unfollowed(const run::Context& context) {
+  for (const io::ReadingChoice& choice : context.reading.columns)
+    if (!*choice.followed)
+      context.warn(message("--column ", choice.as_typed(), " had no effect: no input has that field and column"));
+  for (const io::ReadingChoice& choice : context.reading.encodings)
+    if (!*choice.followed)
+      context.warn(message("--encoding ", choice.as_typed(), " had no effect: no input has that name"));
 }
 
 bool is_terminal() {
@@ -73,12 +122,15 @@ void run_action(const Command::Action& action, const CommonOptions& common) {
   std::optional<ResultGuard> guard;
   if (::isatty(STDOUT_FILENO) != 0) guard.emplace(console);
   run::Context context{.cpu = Cpu(common.threads), .seed = common.seed};
+  context.reading = {parse_choices("--column", common.columns), parse_choices("--encoding", common.encodings),
+                     parse_choices("--date-order", common.date_orders)};
   context.warning = [&](std::string_view text) { console.warn(text); };
   if (!common.quiet) context.progress = [&](const Progress& progress) { console.show(progress); };
   if (!common.quiet) context.notice = [&](std::string_view text) { console.tell(text); };
   DeviceChoice device(device_wish(common.device), common.precision == "fp32", context.cpu, context.warning);
   context.accelerator = &device;
   action(context);
+  warn_of_unfollowed(context);
 }
 
 CLI::App& find_group(CLI::App& root, const std::string& name) {
@@ -153,6 +205,7 @@ Command CommandLine::add(const std::string& name, const std::string& description
   CLI::App& app = *parent.add_subcommand(name.substr(space + 1), description);
   const Command command(app, state_->actions[&app], state_->settings);
   add_common_options(app, command, state_->common, name.starts_with("images ") || name == "demo" || name == "report");
+  if (reads_records(name)) add_reading_options(app, command, state_->common);
   return command;
 }
 

@@ -77,7 +77,8 @@ T parse_value(const std::string& option, const std::string& text) {
 
 }  // namespace detail
 
-/// One command. It already has the common options, which reach its action as the context.
+/// One command. It already has the common options, and those for reading if it reads records. They reach its action as
+/// the context.
 ///
 ///     void add_count(CommandLine& line) {
 ///       Command command = line.add("text count", "Count the articles");

@@ -85,8 +85,8 @@ void add_images_run(CommandLine& line) {
     run::Output output(context, settings.out, "images run");
     if (!settings.votes.empty()) {
       output.add_input("votes", settings.votes);
-      settings.study.tested_ids = run::voted_ids(settings.votes);
-      settings.study.check_pictures = std::bind_front(run::require_usable_vote, settings.votes);
+      settings.study.tested_ids = run::voted_ids(settings.votes, output.on_skip());
+      settings.study.check_pictures = std::bind_front(run::require_usable_vote, settings.votes, output.on_skip());
     }
     const Interruptible interruptible(context, "stopped; the same command goes on from here");
     run::run_image_study(interruptible.context(), output, *image_backend(context), settings.study);

@@ -13,6 +13,7 @@ void run_arguments(std::vector<std::string> arguments, const run::Context* paren
   // In the order that --help lists them.
   add_demo(line);
   add_extract(line);
+  add_check(line);
   add_quotes_run(line);
   add_quotes_match(line);
   add_quotes_model(line);

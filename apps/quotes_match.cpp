@@ -10,7 +10,10 @@ namespace slant::app {
 void bind_match_rules(Command& command, run::QuotesMatchSettings& settings) {
   quotes::MatchOptions& matching = settings.matching;
   quotes::AlignmentOptions& alignment = matching.alignment;
-  command.option("--speeches", settings.speeches, "Transcripts: id, date, text; optionally title, speaker").required();
+  command
+      .option("--speeches", settings.speeches,
+              "Transcripts: id, date, text; optionally title, speaker. Or a folder of dated text files")
+      .required();
   command.option("--articles", settings.articles, "Articles: id, outlet, date, text; optionally title, url").required();
   const Option speaker =
       command.option("--speaker", settings.speakers.names, "The studied person's name, or a label in the transcripts");
@@ -52,14 +55,17 @@ void print_match_summary(const run::QuotesMatchSettings& settings, const run::Qu
 void add_quotes_match(CommandLine& line) {
   struct Settings : run::QuotesMatchSettings {
     std::filesystem::path out;
+    std::optional<std::filesystem::path> outlets_file;
   };
   Command command = line.add("quotes match", "Find which passages of the speeches each outlet quotes");
   auto& settings = command.settings<Settings>();
   bind_match_options(command, settings);
+  command.option("--outlets", settings.outlets_file, "The outlets file, whose url column gives domains their names");
   command.out(settings.out);
   command.action([&settings](const run::Context& context) {
     settings.matching.validate();
     run::Output output(context, settings.out, "quotes match");
+    settings.outlets = run::read_outlets(settings.outlets_file, output);
     const run::QuotesMatchResult result = run::match_quotes(context, settings, output);
     output.finish();
     print_match_summary(settings, result);

@@ -2,6 +2,7 @@
 
 #include "io/reading.hpp"
 #include "support/catch.hpp"
+#include "support/packing.hpp"
 
 using namespace slant;
 using test::read_records;
@@ -9,24 +10,12 @@ using test::Records;
 
 namespace {
 
-/// `kind` is "zip" or the name of one of libarchive's filters.
-std::string compressed(const std::string& kind, std::string_view text, const std::vector<std::string>& names = {"a"}) {
-  const io::Handle<archive, archive_write_free> writer(archive_write_new());
-  archive_write_set_format_by_name(writer.get(), kind == "zip" ? "zip" : "raw");
-  if (kind != "zip") REQUIRE(archive_write_add_filter_by_name(writer.get(), kind.c_str()) == ARCHIVE_OK);
-  if (kind == "xz") archive_write_set_options(writer.get(), "compression-level=0");
-  std::string bytes(text.size() * names.size() + 4096, '\0');
-  std::size_t size = 0;
-  archive_write_open_memory(writer.get(), bytes.data(), bytes.size(), &size);
-  for (const std::string& name : names) {
-    const io::Handle<archive_entry, archive_entry_free> entry(archive_entry_new());
-    archive_entry_set_pathname(entry.get(), name.c_str());
-    archive_entry_set_filetype(entry.get(), AE_IFREG);
-    archive_write_header(writer.get(), entry.get());
-    archive_write_data(writer.get(), text.data(), text.size());
-  }
-  REQUIRE(archive_write_close(writer.get()) == ARCHIVE_OK);
-  return bytes.substr(0, size);
+/// A zip archive has the text under each of the names.
+std::string compressed(const std::string& kind, const std::string& text,
+                       const std::vector<std::string>& names = {"a"}) {
+  test::Files files;
+  for (const std::string& name : names) files.emplace_back(name, text);
+  return test::packed(kind, files);
 }
 
 std::string random_json_lines(int count) {
@@ -75,11 +64,12 @@ TEST_CASE("compressed files that were joined are read to the end") {
   }
 }
 
-TEST_CASE("a zip archive must hold one file, hidden ones aside") {
+TEST_CASE("a zip archive is read file by file, hidden ones aside") {
   const auto read = [](const std::vector<std::string>& names) {
     return read_records(compressed("zip", "id,text\n1,a\n", names)).records;
   };
   CHECK(read({"__MACOSX/._a.csv", "data/a.csv"}) == Records{{"1", "a"}});
-  CHECK_THROWS_WITH(read({"a.csv", "b.csv"}), ContainsSubstring("holds 2 files"));
+  CHECK(read({"a.csv", ".git/b.csv", "./c.csv"}) == Records{{"1", "a"}, {"1", "a"}});
+  CHECK_THROWS_WITH(read({"[Content_Types].xml", "word/document.xml"}), ContainsSubstring("slant extract"));
   CHECK_THROWS_WITH(read({"[Content_Types].xml", "xl/workbook.xml"}), ContainsSubstring("save it as CSV"));
 }

@@ -28,7 +28,7 @@ std::vector<std::string> read_date_column(std::string_view cells) {
 TEST_CASE("a file that holds no records is refused with the cause") {
   const test::TempFolder folder;
   CHECK_THROWS_WITH(io::RecordReader(folder / "absent", {}), ContainsSubstring("absent: No such file"));
-  CHECK_THROWS_WITH(io::RecordReader(folder.path(), {}), ContainsSubstring("it is a folder"));
+  CHECK_THROWS_WITH(io::RecordReader(folder.path(), {}), ContainsSubstring("a folder with no files"));
   CHECK_THROWS_WITH(read_records(" \n"), ContainsSubstring("is empty"));
   CHECK_THROWS_WITH(read_records("\xD0\xCF\x11\xE0"), ContainsSubstring("Excel workbook"));
   CHECK_THROWS_WITH(read_records(std::string("i\0d\0", 4)), ContainsSubstring("is not text"));

@@ -129,9 +129,20 @@ class OutletTable {
   std::map<std::string, std::size_t, std::less<>> positions_, places_;
 };
 
+/// The outlet of a reader's record, as results name it. Of an export's several names for it, a listed one comes first.
+/// Empty if it has none.
+[[nodiscard]] inline std::string outlet_of(const RecordReader& reader, const OutletTable& table,
+                                           std::string_view url = {}) {
+  const std::string_view written = reader.key("outlet");
+  if (!written.empty() && !table.outlets().empty())
+    for (const std::string_view name : reader.alternatives("outlet"))
+      if (const Outlet* listed = table.find(name, url)) return listed->name;
+  return outlet_name(written);
+}
+
 /// Reads `outlet`, `leaning` or `category`, and optionally `url`. An outlet given two leanings is an error.
-[[nodiscard]] inline OutletTable read_outlets(const std::filesystem::path& path, SkipCallback on_skip = {}) {
-  RecordReader reader(path, {.required = {"outlet"}, .optional = {"leaning", "category", "url"}}, std::move(on_skip));
+[[nodiscard]] inline OutletTable read_outlets(const std::filesystem::path& path, Reading reading = {}) {
+  RecordReader reader(path, {.required = {"outlet"}, .optional = {"leaning", "category", "url"}}, std::move(reading));
   OutletTable table;
   std::map<std::string, std::string> spellings;  // A category is the same in any case.
   while (reader.next()) {
@@ -143,12 +154,13 @@ class OutletTable {
     if (table.add(outlet)) continue;
     require<DataError>(table.leaning(outlet.name) == outlet.leaning, reader.file(), ", record ", reader.number(), ": '",
                        outlet.name, "' is listed as both '", table.leaning(outlet.name), "' and '", outlet.leaning,
-                       "'");
+                       "'; keep one of the two");
     reader.skip("'" + outlet.name + "' is already listed");
   }
   require<DataError>(!table.outlets().empty(), reader.file(), " lists no usable outlet");
-  require<DataError>(reader.has("leaning") || reader.has("category"), reader.file(),
-                     ": no column is named 'leaning' or 'category'");
+  require<DataError>(
+      reader.has("leaning") || reader.has("category"), reader.file(),
+      ": no column is named 'leaning' or 'category'; if one holds the leaning, say --column leaning=NAME");
   return table;
 }
 

@@ -89,6 +89,9 @@ inline void require_picture_file_limit(std::size_t bytes) {
   return detail::upright(std::move(stored.picture), stored.orientation);
 }
 
+/// Throws what `read_picture` would, in less time.
+inline void check_picture(const std::filesystem::path& path) { static_cast<void>(detail::read_stored(path, 1)); }
+
 /// Reads a picture and squashes it to `side` x `side`. A large JPEG is decoded at a fraction of its size, which is
 /// faster and differs slightly from resizing `read_picture`'s result. Errors are those of `read_picture`.
 inline void load_square(const std::filesystem::path& path, std::size_t side, std::span<std::uint8_t> rgb) {

@@ -1,48 +1,26 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <filesystem>
-#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "slant/core/progress.hpp"
-#include "slant/io/detail/csv_parser.hpp"
-#include "slant/io/detail/json_parser.hpp"
-#include "slant/io/skip.hpp"
+#include "slant/io/detail/record_source.hpp"
+#include "slant/io/reading.hpp"
+#include "slant/io/record_options.hpp"
 #include "slant/text/dates.hpp"
 
 namespace slant::io {
 
-/// Whether this is how R, pandas, SQL or a spreadsheet writes a missing value.
-[[nodiscard]] inline bool means_missing(std::string_view text) {
-  static constexpr auto words = std::to_array<std::string_view>(
-      {"", "na", "n/a", "<na>", "nan", "nat", "null", "#n/a", "#ref!", "#value!", "#name?", "#div/0!"});
-  return std::ranges::any_of(words, [&](std::string_view word) { return ascii::equal_ignoring_case(text, word); });
-}
-
-/// Whether this is how a spreadsheet names the row that sums a table.
-[[nodiscard]] inline bool means_total(std::string_view text) {
-  if (text.ends_with(':')) text.remove_suffix(1);
-  static constexpr auto words = std::to_array<std::string_view>({"total", "totals", "subtotal", "grand total"});
-  return std::ranges::any_of(words, [&](std::string_view word) { return ascii::equal_ignoring_case(text, word); });
-}
-
-struct RecordOptions {
-  /// A file without one of these is refused; a record in which one is empty is skipped.
-  std::vector<std::string> required{};
-  std::vector<std::string> optional{};
-  std::size_t max_record_bytes = std::size_t{64} << 20U;
-  /// Of JSON's lists and objects.
-  std::size_t max_depth = 128;
-};
-
-/// Streams the records of a JSON Lines, JSON or CSV file, plain or compressed, in memory that follows the longest.
-/// A bad record goes to `on_skip`, or throws `DataError` if there is no callback. A bad file always throws.
+/// Streams the records of a JSON Lines, JSON or CSV file, plain or compressed, or of a folder or zip archive of such
+/// files, in memory that follows the longest. A bad record goes to the callback, or throws `DataError` if there is
+/// none. A bad file always throws.
 ///
 ///     RecordReader reader(path, {.required = {"id", "date", "text"}, .optional = {"title"}}, output.on_skip());
 ///     while (reader.next()) {
@@ -52,29 +30,29 @@ struct RecordOptions {
 ///     }
 class RecordReader {
  public:
-  RecordReader(const std::filesystem::path& path, RecordOptions options, SkipCallback on_skip = {})
-      : input_(path),
-        request_{path.string(), options.required, options.required.size(), options.max_record_bytes, options.max_depth},
-        on_skip_(std::move(on_skip)) {
-    require(options.max_record_bytes < std::size_t{1} << 32U, "a record can be at most 4 GB");
-    request_.names.insert(request_.names.end(), options.optional.begin(), options.optional.end());
-    date_orders_.resize(request_.names.size());
-    detail::Window text = detail::open_text(input_);
-    if (holds_json(ascii::trim(text.peek(detail::Window::block))))
-      parser_ = std::make_unique<detail::JsonParser>(std::move(text), request_);
-    else
-      parser_ = std::make_unique<detail::CsvParser>(std::move(text), request_);
+  RecordReader(std::filesystem::path path, RecordOptions options, Reading reading = {})
+      : path_(std::move(path)),
+        options_(std::move(options)),
+        reading_(std::move(reading)),
+        source_(path_, options_, reading_),
+        fields_(options_.required.size() + options_.optional.size()),
+        present_(request().columns.size()) {
+    for (std::size_t i = 0; i < fields_.size(); ++i) fields_[i].gave.resize(request().fields[i].sources.size());
+    note_layout();
   }
 
   /// Moves to the next record that has every required field. False at the end.
   [[nodiscard]] bool next() {
     for (;;) {
-      record_.values.assign(request_.names.size(), {});
+      record_.values.assign(present_.size(), {});
       record_.problem.clear();
-      if (!parser_->next(record_)) return false;
+      if (!source_.next(record_)) {
+        if (reading_.on_end) std::exchange(reading_.on_end, {})(form());
+        return false;
+      }
       ++count_;
-      for (std::size_t i = 0; i < request_.required && record_.problem.empty(); ++i)
-        if (detail::trim_field(record_.values[i]).empty()) record_.problem = "no " + request_.names[i];
+      note_layout();
+      for (std::size_t i = 0; i < fields_.size() && record_.problem.empty(); ++i) fill_field(i);
       if (record_.problem.empty()) return true;
       if (record_.problem == detail::not_utf8) note_wrong_encoding();
       skip(record_.problem);
@@ -84,7 +62,7 @@ class RecordReader {
   /// A field without the spaces around it: valid UTF-8, empty if it is absent or null. It lasts until `next`.
   [[nodiscard]] std::string_view field(std::string_view name) const { return detail::trim_field(verbatim(name)); }
   /// A field exactly as written, for text in which offsets count.
-  [[nodiscard]] std::string_view verbatim(std::string_view name) const { return record_.values.at(index(name)); }
+  [[nodiscard]] std::string_view verbatim(std::string_view name) const { return fields_[index(name)].value; }
 
   /// A field that links records, such as a cluster. It is empty if it `means_missing`, which would link them all.
   [[nodiscard]] std::string_view key(std::string_view name) const {
@@ -92,55 +70,145 @@ class RecordReader {
     return means_missing(value) ? std::string_view() : value;
   }
 
-  /// A field as a date. At the first like 03/04/2010, the whole column is read to settle the order of day and month;
-  /// if that leaves it open, the file is refused.
+  /// The field as each of its aliases has it, such as an outlet's name and its domain. The first is its value.
+  [[nodiscard]] std::vector<std::string_view> alternatives(std::string_view name) const {
+    std::vector<std::string_view> values;
+    const std::size_t field = index(name);
+    for (std::size_t at = 0; (at = find_source(field, at)) != no_source; ++at)
+      values.push_back(detail::trim_field(record_.values[request().fields[field].sources[at].column]));
+    return values;
+  }
+
+  /// A field as a date. At the first like 03/04/2010, unless the user has given the order of day and month, the whole
+  /// column is read to settle it; if that leaves it open, the file is refused.
   [[nodiscard]] text::ParsedDate date(std::string_view name) {
-    text::DateOrder& order = date_orders_[index(name)];
-    text::ParsedDate parsed = text::parse_date(field(name), order);
+    if (key(name).empty() || field(name) == python_none) return {.problem = "no date"};
+    text::DateOrder& order = fields_[index(name)].date_order;
+    text::ParsedDate parsed = text::parse_date(field(name));
     if (!parsed.needs_order) return parsed;
-    const text::DateOrderSurvey survey = survey_dates(name);
-    order = survey.order();
-    require<DataError>(
-        order != text::DateOrder::unknown, file(), ", record ", number(), ": in dates such as '", field(name),
-        survey.mixed() ? "' the day comes now first, now second" : "' nothing tells the day from the month",
-        "; write them as YYYY-MM-DD");
+    if (const ReadingChoice* choice = detail::choice_for(reading_.choices.date_orders, path_, file())) {
+      *choice->followed = true;
+      order = text::date_order_named(choice->value);
+    } else if (order == text::DateOrder::unknown) {
+      order = survey_dates(name);
+    }
     return text::parse_date(field(name), order);
   }
 
   /// Reports the current record as passed over, for a reason of the caller's.
-  void skip(std::string_view reason) {
-    require<DataError>(static_cast<bool>(on_skip_), file(), ", record ", number(), ": ", reason);
+  void skip(std::string_view reason) { skip(mark(), reason); }
+  /// The same for an earlier record.
+  void skip(std::size_t mark, std::string_view reason) {
+    const std::string file = source_.file(mark >> mark_shift);
+    const std::size_t number = mark & ((std::size_t{1} << mark_shift) - 1);
+    require<DataError>(static_cast<bool>(reading_.on_skip), file, ", record ", number, ": ", reason);
     ++skipped_;
-    on_skip_(file(), number(), reason);
+    reading_.on_skip(file, number, reason);
   }
 
-  [[nodiscard]] const std::string& file() const { return request_.file; }
+  /// The file being read, and after the last record the input.
+  [[nodiscard]] const std::string& file() const { return request().file; }
   /// The current record's line in JSON Lines, row in CSV (the header counts) or position in a JSON array.
   [[nodiscard]] std::size_t number() const { return record_.number; }
+  /// Identifies the current record among all files of the input. Later records have higher marks.
+  [[nodiscard]] std::size_t mark() const { return source_.current() << mark_shift | number(); }
   /// Records so far, the skipped ones included.
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] std::size_t skipped() const { return skipped_; }
-  /// Whether the header, or a JSON record so far, names the field.
-  [[nodiscard]] bool has(std::string_view name) const { return parser_->has(index(name)); }
-  /// In bytes of the file as stored. For a pipe it is in records, with no total.
+  /// Whether a header, or a JSON record so far, names the field.
+  [[nodiscard]] bool has(std::string_view name) const {
+    return detail::Request::found(request().fields[index(name)], present_);
+  }
+  /// In bytes of the file as stored, or in files. For a pipe it is in records, with no total.
   [[nodiscard]] Progress progress(std::string_view stage) const {
-    return input_.regular() ? Progress{stage, input_.position(), input_.size()} : Progress{stage, count_, 0};
+    return source_.pipe() ? Progress{stage, count_, 0} : source_.progress(stage);
   }
 
  private:
-  [[nodiscard]] bool holds_json(std::string_view head) const {
-    require<DataError>(!head.empty(), file(), " is empty");
-    if (head.starts_with('{')) return true;
-    if (head.starts_with('[')) return ascii::trim(head.substr(1)).find_first_of("{]") == 0;
-    // A broken first line must not hide the rest.
-    const std::size_t second_line = head.find_first_of("\r\n");
-    return second_line != std::string_view::npos && ascii::trim(head.substr(second_line)).starts_with("{\"");
-  }
+  struct Field {
+    std::string_view value;
+    std::vector<char> gave;  // Whether each source has given a value.
+    text::DateOrder date_order = text::DateOrder::unknown;
+  };
+  static constexpr std::size_t no_source = SIZE_MAX, mark_shift = 40;
+  static constexpr std::string_view python_none = "None";
+
+  [[nodiscard]] const detail::Request& request() const { return source_.request(); }
 
   [[nodiscard]] std::size_t index(std::string_view name) const {
-    const auto found = std::ranges::find(request_.names, name);
-    require(found != request_.names.end(), "the reader was not asked for the field '", name, "'");
-    return static_cast<std::size_t>(found - request_.names.begin());
+    const auto wanted = std::span(request().fields).first(fields_.size());
+    const auto found = std::ranges::find(wanted, name, &detail::Request::Field::name);
+    require(found != wanted.end(), "the reader was not asked for the field '", name, "'");
+    return static_cast<std::size_t>(found - wanted.begin());
+  }
+
+  [[nodiscard]] RecordForm form() const {
+    RecordForm form{.records = count_, .files = source_.files(), .formats = formats_, .unused_columns = first_names_};
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      const detail::Request::Field& wanted = request().fields[i];
+      std::vector<std::string>& columns = form.fields.emplace_back(RecordForm::Field{wanted.name}).columns;
+      for (std::size_t at = 0; at < wanted.sources.size(); ++at) {
+        if (fields_[i].gave[at] == 0) continue;
+        const std::size_t column = wanted.sources[at].column;
+        columns.push_back(request().columns[column].name);
+        std::erase_if(form.unused_columns, [&](const std::string& name) { return request().find(name) == column; });
+      }
+      if (wanted.numbered && !numbered_id_.empty()) columns.emplace_back();
+      if (fields_[i].date_order != text::DateOrder::unknown) form.date_order = to_string(fields_[i].date_order);
+    }
+    return form;
+  }
+
+  void note_layout() {
+    const detail::Layout* layout = source_.layout();
+    if (layout == nullptr) return;
+    if (present_ != layout->present)
+      for (std::size_t column = 0; column < present_.size(); ++column)
+        if (layout->present[column]) present_[column] = true;
+    if (first_names_.empty()) first_names_ = layout->names;
+    if (std::exchange(described_, source_.current()) == source_.current()) return;
+    const std::string format = layout->format + (source_.form().empty() ? "" : " (" + source_.form() + ")");
+    if (std::ranges::count(formats_, format) == 0) formats_.push_back(format);
+  }
+
+  /// The first of a field's sources, from `from` on, that has a value for the current record.
+  [[nodiscard]] std::size_t find_source(std::size_t field, std::size_t from) const {
+    const std::vector<bool>& present = source_.layout()->present;
+    const auto& sources = request().fields[field].sources;
+    bool named = false;  // The file has the field under its own name.
+    for (std::size_t at = 0; at < sources.size(); ++at) {
+      const detail::Request::Source& source = sources[at];
+      if (!present[source.column] || (named && source.use == Alias::Use::where_absent)) continue;
+      const std::string_view value = detail::trim_field(record_.values[source.column]);
+      const bool usable = source.use == Alias::Use::if_url ? value.find("://") != std::string_view::npos
+                          : source.alias                   ? !means_missing(value) && value != python_none
+                                                           : !value.empty();
+      if (source.choice != nullptr) *source.choice->followed = true;
+      if (usable && at >= from) return at;
+      if (source.choice != nullptr) break;
+      named = named || !source.alias;
+    }
+    return no_source;
+  }
+
+  void fill_field(std::size_t index) {
+    const detail::Request::Field& wanted = request().fields[index];
+    Field& field = fields_[index];
+    field.value = record_.values[wanted.sources.front().column];  // Blank, unless replaced below.
+    if (const std::size_t at = find_source(index, 0); at != no_source) {
+      field.value = record_.values[wanted.sources[at].column];
+      field.gave[at] = 1;
+    } else if (wanted.numbered && !has_own_column(wanted)) {
+      field.value = numbered_id_ = '#' + std::to_string(count_);
+    } else if (wanted.required) {
+      record_.problem = "no " + wanted.name;
+    }
+  }
+
+  [[nodiscard]] bool has_own_column(const detail::Request::Field& wanted) const {
+    return std::ranges::any_of(wanted.sources, [&](const detail::Request::Source& source) {
+      return !source.alias && source_.layout()->present[source.column];
+    });
   }
 
   /// A few such records are damage. Many mean another encoding, and skipping them would bias the results.
@@ -150,26 +218,31 @@ class RecordReader {
                        detail::not_utf8);
   }
 
-  [[nodiscard]] text::DateOrderSurvey survey_dates(std::string_view name) const {
+  [[nodiscard]] text::DateOrder survey_dates(std::string_view name) const {
     text::DateOrderSurvey survey;
-    if (!input_.regular()) return survey;  // A pipe cannot be read twice.
-    const auto required_end = request_.names.begin() + static_cast<std::ptrdiff_t>(request_.required);
-    const RecordOptions options{{request_.names.begin(), required_end},
-                                {required_end, request_.names.end()},
-                                request_.max_record_bytes,
-                                request_.max_depth};
-    RecordReader again(input_.path(), options, [](std::string_view, std::size_t, std::string_view) {});
-    while (again.next()) survey.add(again.field(name));
-    return survey;
+    if (!source_.pipe())
+      for (RecordReader again(path_, options_, silently(reading_)); again.next();) survey.add(again.field(name));
+    const std::string_view cause =
+        source_.pipe()   ? "only the whole column could tell the day from the month, and a pipe cannot be read twice"
+        : survey.mixed() ? "the day comes now first, now second"
+                         : "nothing tells the day from the month";
+    require<DataError>(survey.order() != text::DateOrder::unknown, file(), ", record ", number(),
+                       ": in dates such as '", field(name), "' ", cause, "; ",
+                       survey.mixed() ? "" : "say --date-order dmy or --date-order mdy, or ",
+                       "write them as YYYY-MM-DD");
+    return survey.order();
   }
 
-  InputFile input_;
-  detail::Request request_;
-  SkipCallback on_skip_;
-  std::unique_ptr<detail::RecordParser> parser_;
+  std::filesystem::path path_;
+  RecordOptions options_;
+  Reading reading_;
+  detail::RecordSource source_;
   detail::RawRecord record_;
-  std::vector<text::DateOrder> date_orders_;
-  std::size_t count_ = 0, skipped_ = 0, wrongly_encoded_ = 0;
+  std::vector<Field> fields_;
+  std::vector<bool> present_;
+  std::vector<std::string> formats_, first_names_;
+  std::string numbered_id_;
+  std::size_t count_ = 0, skipped_ = 0, wrongly_encoded_ = 0, described_ = SIZE_MAX;
 };
 
 }  // namespace slant::io

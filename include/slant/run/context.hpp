@@ -6,6 +6,7 @@
 
 #include "slant/core/cpu.hpp"
 #include "slant/core/progress.hpp"
+#include "slant/io/reading.hpp"
 
 namespace slant::run {
 
@@ -22,6 +23,7 @@ struct Context {
   WarningCallback warning{};
   std::function<void(std::string_view)> notice{};  ///< Hears what goes with progress, such as an estimate.
   Accelerator* accelerator = nullptr;              ///< Without one, everything runs on the CPU.
+  io::ReadingChoices reading{};  ///< For the user's files. `Output::on_skip` takes them to the readers.
 
   void warn(std::string_view text) const {
     if (warning) warning(text);

@@ -52,14 +52,15 @@ struct NamedPicture {
 [[nodiscard]] inline std::vector<NamedPicture> pictures_listed(const Context& context,
                                                                const std::filesystem::path& manifest) {
   io::RecordReader reader(manifest, {{"image"}, {"outlet"}},
-                          [&](std::string_view file, std::size_t record, std::string_view reason) {
-                            context.warn(message(file, ", record ", record, ": ", reason));
-                          });
+                          {[&](std::string_view file, std::size_t record, std::string_view reason) {
+                             context.warn(message(file, ", record ", record, ": ", reason));
+                           },
+                           context.reading});
   std::vector<NamedPicture> pictures;
   Spellings outlets;
   while (reader.next())
     pictures.push_back(
-        {locate_picture(manifest, std::string(reader.field("image"))), outlets.of(reader.key("outlet"))});
+        {locate_picture(manifest, std::string(reader.field("image"))), outlets.of(io::outlet_of(reader, {}))});
   return pictures;
 }
 

@@ -60,10 +60,11 @@ namespace detail {
 }  // namespace detail
 
 /// The pictures that a run must keep out of training, sorted. `read_votes` reports the bad records.
-[[nodiscard]] inline std::vector<std::string> voted_ids(const std::filesystem::path& path) {
+[[nodiscard]] inline std::vector<std::string> voted_ids(const std::filesystem::path& path,
+                                                        const io::Reading& reading = {}) {
   std::error_code ignored;
   require(!std::filesystem::is_fifo(path, ignored), "the votes are read twice, so they cannot come from a pipe");
-  io::RecordReader reader(path, detail::vote_fields(), [](std::string_view, std::size_t, std::string_view) {});
+  io::RecordReader reader(path, detail::vote_fields(), io::silently(reading));
   std::set<std::string> ids;
   while (reader.next()) ids.emplace(reader.field("id"));
   require<DataError>(!ids.empty(), reader.file(), " has no usable vote");
@@ -71,11 +72,11 @@ namespace detail {
 }
 
 /// Throws `DataError` if there are votes on these pictures, and `read_votes` would refuse them all.
-inline void require_usable_vote(const std::filesystem::path& path, std::span<const images::Item> items,
-                                const images::Classes& classes) {
+inline void require_usable_vote(const std::filesystem::path& path, const io::Reading& reading,
+                                std::span<const images::Item> items, const images::Classes& classes) {
   std::unordered_set<std::string_view> ids;
   for (const images::Item& item : items) ids.insert(item.id);
-  io::RecordReader reader(path, detail::vote_fields(), [](std::string_view, std::size_t, std::string_view) {});
+  io::RecordReader reader(path, detail::vote_fields(), io::silently(reading));
   std::string first_fault;
   while (reader.next()) {
     if (!ids.contains(reader.field("id"))) continue;

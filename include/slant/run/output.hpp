@@ -19,7 +19,7 @@
 #include "slant/io/csv_writer.hpp"
 #include "slant/io/digest.hpp"
 #include "slant/io/json.hpp"
-#include "slant/io/skip.hpp"
+#include "slant/io/reading.hpp"
 #include "slant/run/accelerator.hpp"
 #include "slant/run/file_ledger.hpp"
 
@@ -54,6 +54,7 @@ class Output {
   /// Creates the folder and proves that it can be written, so that a long run cannot end with nowhere to go.
   Output(const Context& context, std::filesystem::path folder, std::string command)
       : warning_(context.warning),
+        choices_(context.reading),
         accelerator_(context.accelerator),
         first_use_(accelerator_ == nullptr ? 0 : accelerator_->now()),
         folder_(std::move(folder)),
@@ -64,6 +65,9 @@ class Output {
     const io::AtomicFile trial(folder_ / summary_name);
     options_["seed"] = context.seed;
     options_["threads"] = context.cpu.threads();
+    note_choices("column", choices_.columns);
+    note_choices("encoding", choices_.encodings);
+    note_choices("date_order", choices_.date_orders);
   }
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
@@ -169,9 +173,13 @@ class Output {
     io::CsvWriter(skipped_file_->stream()).row(file, record, reason);
     ++skipped_;
   }
-  /// `skip`, as readers take it.
-  [[nodiscard]] io::SkipCallback on_skip() {
-    return [this](std::string_view file, std::size_t record, std::string_view reason) { skip(file, record, reason); };
+  /// What the reader of a user's file takes: `skip`, along with the context's choices of columns and the like.
+  [[nodiscard]] io::Reading on_skip() {
+    io::Reading reading(
+        [this](std::string_view file, std::size_t record, std::string_view reason) { skip(file, record, reason); },
+        choices_);
+    reading.output_folder = folder_;
+    return reading;
   }
   [[nodiscard]] std::size_t skipped() const { return skipped_; }
 
@@ -220,6 +228,10 @@ class Output {
 
   static double seconds(Clock::duration time) {
     return std::round(std::chrono::duration<double, std::milli>(time).count()) / 1000;
+  }
+
+  void note_choices(const char* option, const std::vector<io::ReadingChoice>& choices) {
+    for (const io::ReadingChoice& choice : choices) options_[option].push_back(choice.as_typed());
   }
 
   static void require_distinct(const std::filesystem::path& target, const std::filesystem::path& input) {
@@ -289,6 +301,7 @@ class Output {
   }
 
   WarningCallback warning_;
+  io::ReadingChoices choices_;
   const Accelerator* accelerator_;
   std::size_t first_use_;
   std::filesystem::path folder_;

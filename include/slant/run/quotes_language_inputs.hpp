@@ -47,8 +47,8 @@ inline std::optional<double> cell_number(std::string_view cell) {
 }  // namespace detail
 
 /// Reads `topic, label` and optionally `words`, as in a copy of topics.csv. A topic may be left without a label.
-[[nodiscard]] inline TopicLabels read_topic_labels(const std::filesystem::path& path, io::SkipCallback on_skip = {}) {
-  io::RecordReader reader(path, {.required = {"topic"}, .optional = {"label", "words"}}, std::move(on_skip));
+[[nodiscard]] inline TopicLabels read_topic_labels(const std::filesystem::path& path, io::Reading reading = {}) {
+  io::RecordReader reader(path, {.required = {"topic"}, .optional = {"label", "words"}}, std::move(reading));
   TopicLabels labels;
   while (reader.next()) {
     const std::string label(io::without_formula_guard(reader.key("label")));
@@ -69,8 +69,8 @@ inline std::optional<double> cell_number(std::string_view cell) {
 
 /// Reads `paragraph, sentiment`, as in a copy of paragraphs.csv. A paragraph may be left without a score.
 [[nodiscard]] inline SentimentScores read_sentiment_scores(const std::filesystem::path& path,
-                                                           io::SkipCallback on_skip = {}) {
-  io::RecordReader reader(path, {.required = {"paragraph"}, .optional = {"sentiment"}}, std::move(on_skip));
+                                                           io::Reading reading = {}) {
+  io::RecordReader reader(path, {.required = {"paragraph"}, .optional = {"sentiment"}}, std::move(reading));
   SentimentScores scores;
   while (reader.next()) {
     if (reader.key("sentiment").empty()) continue;

@@ -4,19 +4,16 @@
 #include <array>
 #include <cstddef>
 #include <filesystem>
-#include <map>
 #include <numeric>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
-#include "slant/io/outlets.hpp"
-#include "slant/io/records.hpp"
 #include "slant/quotes/match_articles.hpp"
 #include "slant/run/context.hpp"
 #include "slant/run/output.hpp"
+#include "slant/run/quotes_inputs.hpp"
 #include "slant/run/quotes_match_device.hpp"
 #include "slant/run/quotes_match_files.hpp"
 
@@ -27,6 +24,7 @@ struct QuotesMatchSettings {
   std::filesystem::path articles;
   quotes::SpeakerOptions speakers{};
   quotes::MatchOptions matching{};
+  io::OutletTable outlets{};  ///< Gives the articles' domains and URLs their names.
 };
 
 struct QuotesMatchResult {
@@ -36,91 +34,18 @@ struct QuotesMatchResult {
 
 namespace detail {
 
-/// A reader of dated records that can say why none was usable.
-class DatedRecords {
- public:
-  DatedRecords(const std::filesystem::path& path, io::RecordOptions options, io::SkipCallback on_skip)
-      : reader_(path, std::move(options),
-                [this, on_skip = std::move(on_skip)](std::string_view file, std::size_t record, std::string_view why) {
-                  on_skip(file, record, why);
-                  if (reasons_.size() < 10 || reasons_.contains(kind(why))) ++reasons_[kind(why)];
-                }) {}
-
-  [[nodiscard]] std::optional<text::Date> next() {
-    while (reader_.next()) {
-      const text::ParsedDate when = reader_.date("date");
-      if (when.date) return when.date;
-      reader_.skip(when.problem);
-    }
-    return {};
-  }
-
-  [[nodiscard]] io::RecordReader& reader() { return reader_; }
-
-  void require_some(std::size_t usable, std::string_view what) const {
-    std::string reasons;
-    for (const auto& [reason, count] : reasons_)
-      reasons += message(reasons.empty() ? ": " : "; ", count, " with ", reason);
-    require<DataError>(usable > 0, reader_.file(), " has no usable ", what, reasons);
-  }
-
- private:
-  static std::string kind(std::string_view reason) {
-    if (reason.starts_with("cannot read the date")) return "an unreadable date";
-    return reason.starts_with("no ") ? std::string(reason) : message("the fault '", reason, "'");
-  }
-
-  std::map<std::string, std::size_t> reasons_;
-  io::RecordReader reader_;
-};
-
-[[nodiscard]] inline std::vector<quotes::Speech> read_speeches(const Context& context,
-                                                               const std::filesystem::path& path, Output& output) {
-  DatedRecords records(path, {.required = {"id", "date", "text"}, .optional = {"title", "speaker"}}, output.on_skip());
-  io::RecordReader& reader = records.reader();
-  std::vector<quotes::Speech> speeches;
-  std::unordered_set<std::string> ids;
-  while (const std::optional<text::Date> date = records.next()) {
-    report(context.progress, reader.progress("Reading speeches"));
-    if (ids.emplace(reader.field("id")).second)
-      speeches.push_back({std::string(reader.field("id")), *date, std::string(reader.verbatim("text")),
-                          std::string(reader.field("title")), std::string(reader.key("speaker"))});
-    else
-      reader.skip(message("an earlier speech has the id '", reader.field("id"), "'"));
-  }
-  records.require_some(speeches.size(), "speech");
-  return speeches;
-}
-
 [[nodiscard]] inline quotes::Matching match_file(const Context& context, const quotes::SpeechCorpus& corpus,
-                                                 const QuotesMatchSettings& settings, const io::SkipCallback& on_skip,
+                                                 const QuotesMatchSettings& settings, io::Reading reading,
                                                  std::string_view stage = "Matching quotes") {
-  DatedRecords records(settings.articles, {.required = {"id", "outlet", "date", "text"}, .optional = {"title", "url"}},
-                       on_skip);
-  io::RecordReader& reader = records.reader();
-  const quotes::ArticleSource source = [&](quotes::Article& article) {
-    std::optional<text::Date> date = records.next();
-    while (date && io::skip_without_outlet(reader)) date = records.next();
-    report(context.progress, reader.progress(stage));
-    if (!date) return false;
-    article.id = reader.field("id");
-    article.outlet = reader.field("outlet");
-    article.date = *date;
-    article.title = reader.field("title");
-    article.url = reader.field("url");
-    article.record = reader.number();
-    article.text = reader.verbatim("text");
-    return true;
-  };
+  ArticleReader articles(context, settings.articles, settings.outlets, std::move(reading), stage);
+  const quotes::ArticleSource source = [&](quotes::Article& article) { return articles.next(article); };
   MatchingDevice device(context, corpus,
                         search_seconds(corpus, settings.articles, settings.matching.alignment.window_days));
   quotes::Matching matching =
       quotes::match_articles(context.cpu, corpus, source, settings.matching, context.seed, device.search());
-  for (const quotes::ArticleHeader& article : matching.repeated_ids)
-    on_skip(reader.file(), article.record, message("an earlier article has the id '", article.id, "'"));
-  records.require_some(matching.articles_read, "article");
+  for (const quotes::ArticleHeader& article : matching.repeated_ids) articles.skip_repeated(article);
   require<DataError>(matching.articles_filtered < matching.articles_read, "--mention removed all ",
-                     matching.articles_read, " articles of ", reader.file());
+                     matching.articles_read, " articles of ", settings.articles.string());
   return matching;
 }
 
@@ -188,8 +113,8 @@ inline void note_match_counts(const QuotesMatchResult& result, Json& counts) {
   detail::note_match_options(settings, output.options());
 
   auto preparing = output.time("speeches");
-  QuotesMatchResult result{{context.cpu, detail::read_speeches(context, settings.speeches, output), settings.speakers},
-                           {}};
+  QuotesMatchResult result{
+      {context.cpu, read_speeches(context, settings.speeches, output.on_skip()), settings.speakers}, {}};
   const auto& [corpus, matching] = result;
   preparing.stop();
   require<DataError>(corpus.studied_words() > 0, settings.speeches.string(),

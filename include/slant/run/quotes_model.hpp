@@ -12,51 +12,16 @@
 #include <utility>
 #include <vector>
 
-#include "slant/io/outlets.hpp"
-#include "slant/io/records.hpp"
 #include "slant/quotes/model.hpp"
 #include "slant/run/accelerator.hpp"
 #include "slant/run/context.hpp"
 #include "slant/run/output.hpp"
+#include "slant/run/quotes_inputs.hpp"
 #include "slant/run/quotes_model_files.hpp"
 #include "slant/run/quotes_model_findings.hpp"
 #include "slant/run/quotes_model_result.hpp"
 
 namespace slant::run {
-
-/// Reads `outlet, cluster` and optionally `speech_id, date`.
-[[nodiscard]] inline quotes::QuoteGraph read_edges(const Context& context, const std::filesystem::path& path,
-                                                   io::SkipCallback on_skip = {}) {
-  io::RecordReader reader(path, {.required = {"outlet", "cluster"}, .optional = {"speech_id", "date"}},
-                          std::move(on_skip));
-  quotes::GraphBuilder builder;
-  while (reader.next()) {
-    if (reader.count() % 4096 == 0) report(context.progress, reader.progress("Reading edges"));
-    if (io::skip_without_outlet(reader)) continue;
-    const text::ParsedDate when = reader.key("date").empty() ? text::ParsedDate{} : reader.date("date");
-    if (!when.problem.empty() || reader.key("cluster").empty()) {
-      reader.skip(when.problem.empty() ? "no cluster" : when.problem);
-      continue;
-    }
-    try {
-      builder.add(reader.field("outlet"), reader.key("cluster"), reader.key("speech_id"),
-                  when.date ? std::optional(when.date->day()) : std::nullopt);
-    } catch (const DataError& error) {
-      throw DataError(message(reader.file(), ", record ", reader.number(), ": ", error.what()));
-    }
-  }
-  quotes::QuoteGraph graph = std::move(builder).build();
-  require<DataError>(graph.cites.size() > 0, reader.file(), " has no usable edge: ", reader.count(), " records, ",
-                     reader.skipped(), " skipped");
-  return graph;
-}
-
-/// An empty table if there is no file.
-[[nodiscard]] inline io::OutletTable read_outlets(const std::optional<std::filesystem::path>& path, Output& output) {
-  if (!path) return {};
-  output.add_input("outlets", *path);
-  return io::read_outlets(*path, output.on_skip());
-}
 
 namespace detail {
 
@@ -154,7 +119,7 @@ inline QuotesModel quotes_model(const Context& context, const QuotesModelFiles& 
   const io::OutletTable table = read_outlets(files.outlets, output);
   check_model_paths(output);
   auto timer = output.time("read_edges");
-  quotes::QuoteGraph graph = read_edges(context, files.edges, output.on_skip());
+  quotes::QuoteGraph graph = read_edges(context, files.edges, output.on_skip(), table);
   timer.stop();
   return quotes_model(context, std::move(graph), table, options, output);
 }

@@ -41,13 +41,15 @@ inline QuotesRunResult quotes_run(const Context& context, const QuotesRunSetting
   settings.model.validate();
   output.add_input("speeches", settings.match.speeches);
   output.add_input("articles", settings.match.articles);
-  const io::OutletTable table = read_outlets(settings.outlets, output);
+  QuotesMatchSettings matching = settings.match;
+  if (settings.outlets) matching.outlets = read_outlets(settings.outlets, output);
+  const io::OutletTable& table = matching.outlets;
   check_model_paths(output);
   for (const std::string_view name : counts_files) static_cast<void>(output.path(name));
   if (settings.sweep) check_sweep(settings.match, output);
   const LanguageInputs language_inputs = read_language_inputs(settings.language, output);
 
-  QuotesMatchResult match = match_quotes(context, settings.match, output);
+  QuotesMatchResult match = match_quotes(context, matching, output);
   require<DataError>(!match.matching.edges.empty(), "there is nothing to model. ", describe_filters(match.matching));
   write_sources(match.corpus, match.matching, output);
   quotes::QuoteGraph graph = quotes::graph_of(match.corpus, match.matching);
@@ -61,8 +63,7 @@ inline QuotesRunResult quotes_run(const Context& context, const QuotesRunSetting
   }
   QuotesModel model = quotes_model(context, std::move(graph), table, settings.model, output, std::move(passages));
   QuotesCounts counts = quotes_counts(match, table, output);
-  QuotesSweep sweep =
-      settings.sweep ? quotes_sweep(context, settings.match, match, model, output) : offer_sweep(output);
+  QuotesSweep sweep = settings.sweep ? quotes_sweep(context, matching, match, model, output) : offer_sweep(output);
   QuotesLanguage language = quotes_language(context, match.corpus.speeches(), places, model, language_inputs, output);
   return {std::move(match),  std::move(model), std::move(matched_cluster),
           std::move(counts), std::move(sweep), std::move(language)};

@@ -61,12 +61,11 @@ inline SweepStep own_step(const QuotesMatchSettings& settings, const quotes::Mat
 }
 
 inline SweepStep run_variant(const Context& context, const quotes::SpeechCorpus& corpus, QuotesMatchSettings settings,
-                             quotes::Variant variant, const QuotesModel& model) {
+                             quotes::Variant variant, const QuotesModel& model, Output& output) {
   settings.matching = variant.options;
   const std::string stage = "Sweep: " + variant.name;
   // The run itself has reported the skipped records.
-  const quotes::Matching matching =
-      match_file(context, corpus, settings, [](std::string_view, std::size_t, std::string_view) {}, stage);
+  const quotes::Matching matching = match_file(context, corpus, settings, io::silently(output.on_skip()), stage);
   const quotes::QuoteGraph graph = quotes::graph_of(corpus, matching);
   quotes::MapOptions options = model.options.map;
   options.intervals.replicates = 0;
@@ -158,7 +157,7 @@ inline QuotesSweep quotes_sweep(const Context& context, const QuotesMatchSetting
   const auto timer = output.time("sweep");
   QuotesSweep sweep{{detail::own_step(settings, match.matching, model.map)}};
   for (quotes::Variant& variant : quotes::sweep_variants(settings.matching))
-    sweep.steps.push_back(detail::run_variant(context, match.corpus, settings, std::move(variant), model));
+    sweep.steps.push_back(detail::run_variant(context, match.corpus, settings, std::move(variant), model, output));
   sweep.findings = detail::sweep_findings(sweep.steps);
   output.write(sweep_files[0], [&](std::ostream& to) { detail::write_sweep(sweep, model, to); });
   output.write(sweep_files[1], [&](std::ostream& to) { detail::write_sweep_positions(sweep, model, to); });

@@ -114,11 +114,11 @@ inline std::vector<std::string> code_columns() {
 /// Reads `item, code` and optionally `coder`; rows may be in any order, missing or blank. A coder is a column of codes,
 /// or a name under `coder`. Coders are named by `label`, and none without a code is returned.
 [[nodiscard]] inline std::vector<Coder> read_codes(const std::filesystem::path& path, const RefereeKey& key,
-                                                   const std::string& label, io::SkipCallback on_skip = {}) {
+                                                   const std::string& label, io::Reading reading = {}) {
   const std::vector<std::string> columns = detail::code_columns();
   io::RecordOptions options{.required = {"item"}, .optional = columns};
   options.optional.emplace_back("coder");
-  io::RecordReader reader(path, std::move(options), std::move(on_skip));
+  io::RecordReader reader(path, std::move(options), std::move(reading));
   std::map<std::pair<std::string, std::size_t>, Coder> coders;
   while (reader.next()) {
     const auto item = key.places.find(text::case_folded(reader.field("item")));

@@ -31,7 +31,7 @@ std::vector<std::string> read_texts(const Context& context, Output& output, cons
   for (const std::string_view name : {text_vectors_name, documents_name}) (void)output.path(name);
   const auto timer = output.time("read");
   std::vector<std::string> ids;
-  io::RecordReader reader(articles, {.required = {"id", "text"}}, output.on_skip());
+  io::RecordReader reader(articles, io::text_fields(), output.on_skip());
   while (reader.next()) {
     ids.emplace_back(reader.field("id"));
     take(reader.field("text"));

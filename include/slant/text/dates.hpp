@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "slant/core/error.hpp"
 #include "slant/text/detail/date_scanner.hpp"
 
 namespace slant::text {
@@ -51,6 +52,22 @@ struct Date {
 
 /// How to read an all-numeric date that does not start with a four-digit year, such as 03/04/2010.
 enum class DateOrder : std::uint8_t { unknown, month_first, day_first, year_first };
+
+namespace detail {
+inline constexpr auto date_order_names = std::to_array<std::string_view>({"unknown", "mdy", "dmy", "ymd"});
+}
+
+[[nodiscard]] inline std::string_view to_string(DateOrder order) {
+  return detail::date_order_names.at(static_cast<std::size_t>(order));
+}
+
+/// `mdy`, `dmy` or `ymd`, in any case.
+[[nodiscard]] inline DateOrder date_order_named(std::string_view name) {
+  const auto& names = detail::date_order_names;
+  const auto* const found = std::find(names.begin() + 1, names.end(), ascii::lower(name));
+  require(found != names.end(), "the order of a date is dmy, mdy or ymd, not '", name, "'");
+  return static_cast<DateOrder>(found - names.begin());
+}
 
 /// A date, or the reason why there is none.
 struct ParsedDate {

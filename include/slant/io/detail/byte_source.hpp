@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,7 +39,20 @@ class Window {
   /// This many bytes past the end may be read, as simdjson needs.
   static constexpr std::size_t padding = 64;
 
-  explicit Window(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
+  /// `form` tells people how the bytes were stored, such as "gzip".
+  explicit Window(std::shared_ptr<ByteSource> source, std::string form = {})
+      : source_(std::move(source)), form_(std::move(form)) {}
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  Window(Window&&) = default;
+  Window& operator=(Window&&) = default;
+  ~Window() = default;
+
+  [[nodiscard]] const std::string& form() const { return form_; }
+  /// The form of what one more step makes of these bytes.
+  [[nodiscard]] std::string form_after(const std::string& step) const {
+    return form_.empty() ? step : form_ + ", " + step;
+  }
 
   [[nodiscard]] std::string_view bytes() const { return {buffer_.data() + begin_, end_ - begin_}; }
   void consume(std::size_t count) { begin_ += count; }
@@ -49,8 +63,9 @@ class Window {
     if (begin_ > 0) std::ranges::copy(bytes(), buffer_.begin());
     end_ -= begin_;
     begin_ = 0;
-    if (buffer_.size() < end_ + block + padding) buffer_.resize(end_ + block + padding);
-    const std::size_t count = source_->read({buffer_.data() + end_, block});
+    if (buffer_.size() < end_ + step_ + padding) buffer_.resize(end_ + step_ + padding);
+    const std::size_t count = source_->read({buffer_.data() + end_, step_});
+    if (count == step_) step_ = block;
     end_ += count;
     ended_ = count == 0;
     return !ended_;
@@ -70,9 +85,11 @@ class Window {
   }
 
  private:
-  std::unique_ptr<ByteSource> source_;
+  std::shared_ptr<ByteSource> source_;
+  std::string form_;
   std::vector<char> buffer_;
   std::size_t begin_ = 0, end_ = 0;
+  std::size_t step_ = block / 16;  // At first, since a folder may have a small file for each article.
   bool ended_ = false;
 };
 

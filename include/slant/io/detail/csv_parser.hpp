@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +14,7 @@
 #include "slant/io/detail/csv_rows.hpp"
 #include "slant/io/detail/open_text.hpp"
 #include "slant/io/detail/record_parser.hpp"
+#include "slant/text/dates.hpp"
 
 namespace slant::io::detail {
 
@@ -19,21 +22,30 @@ namespace slant::io::detail {
 class CsvParser : public RecordParser {
  public:
   CsvParser(Window text, const Request& request)
-      : text_(std::move(text)), request_(&request), columns_(request.names.size()) {
-    const Header header = find_header();
-    for (std::size_t column = 0; column < header.names.size(); ++column) {
-      const std::size_t field = request.find(header.names[column]);
-      if (field == columns_.size()) continue;
-      require<DataError>(!columns_[field], request.file, ": two columns are named '", request.names[field], "'");
-      columns_[field] = column;
+      : RecordParser(request), text_(std::move(text)), request_(&request), columns_(request.columns.size()) {
+    Header header = find_header();
+    if (!header.complete && is_trafilatura_table()) {
+      header = {.dialect = {.separator = '\t'}, .names = {trafilatura_columns.begin(), trafilatura_columns.end()}};
+      missing_word_ = "null";
+    } else if (header.quoted) {
+      missing_word_ = "NA";  // R quotes all text, and leaves this bare.
     }
-    for (std::size_t field = 0; field < request.required; ++field)
-      require<DataError>(columns_[field].has_value(), request.file, ": no column is named '", request.names[field],
-                         "'; the header has ", list_names(header.names));
+    shown().format = describe(header);
+    shown().names = header.names;
+    for (std::size_t cell = 0; cell < header.names.size(); ++cell) {
+      const std::size_t column = request.find(header.names[cell]);
+      if (column == columns_.size()) continue;
+      require<DataError>(!columns_[column] || !request.columns[column].named, request.file, ": two columns are named '",
+                         request.columns[column].name, "'; rename or remove one");
+      columns_[column] = columns_[column].value_or(cell);
+      shown().present[column] = true;
+    }
+    const std::string names = list_names(header.names);
+    require<DataError>(simdjson::validate_utf8(names) || header.complete, request.file, ": ", not_utf8);
+    request.require_fields(layout().present, "no column is named", "the header has " + names);
     width_ = header.names.size();
     while (width_ > 0 && trim_field(header.names[width_ - 1]).empty()) --width_;
     number_ = header.number;
-    quotes_all_text_ = header.quoted;
     rows_.set_dialect(header.dialect);
     text_.consume(header.end);
   }
@@ -59,8 +71,6 @@ class CsvParser : public RecordParser {
     }
   }
 
-  [[nodiscard]] bool has(std::size_t field) const override { return columns_[field].has_value(); }
-
  private:
   struct Header {
     CsvDialect dialect{};
@@ -68,7 +78,31 @@ class CsvParser : public RecordParser {
     std::size_t number = 0, end = 0;
     std::pair<std::size_t, std::size_t> wanted{};  // How many required names it has, and then optional ones.
     bool quoted = false;
+    bool complete = false;  // It has every required field.
   };
+
+  /// trafilatura writes these with no header.
+  static constexpr auto trafilatura_columns = std::to_array<std::string_view>(
+      {"url", "id", "fingerprint", "hostname", "title", "image", "date", "text", "comments", "license", "pagetype",
+       "author", "description", "source-hostname", "categories", "tags", "language", "filedate"});
+
+  bool is_trafilatura_table() {
+    rows_.set_dialect({.separator = '\t'});
+    return rows_.read(text_, 0, request_->max_record_bytes).status == CsvRows::Status::row &&
+           rows_.size() == trafilatura_columns.size() && rows_.cell(0).starts_with("http") &&
+           (rows_.cell(6) == "null" || text::parse_date(rows_.cell(6)).date);
+  }
+
+  static std::string describe(const Header& header) {
+    if (header.number == 0) return "trafilatura's table";
+    const char separator = header.dialect.separator;
+    return message("CSV with ",
+                   separator == ','   ? "commas"
+                   : separator == ';' ? "semicolons"
+                   : separator == '|' ? "bars"
+                                      : "tabs",
+                   header.number > 1 ? message(" and its header in row ", header.number) : "");
+  }
 
   /// The first row with the most wanted names; failing any, the first row, to show in the message.
   Header find_header() {
@@ -89,17 +123,22 @@ class CsvParser : public RecordParser {
         if (best.names.empty() || header.wanted > best.wanted || wider) best = std::move(header);
       }
     }
-    require<DataError>(!best.names.empty(), request_->file, " is neither JSON Lines nor CSV with a header");
+    require<DataError>(!best.names.empty(), request_->file,
+                       " is neither JSON Lines nor CSV with a header; save it as one of them");
     return best;
   }
 
   [[nodiscard]] Header describe_row(Header header) const {
-    std::vector<bool> found(request_->names.size() + 1);
+    std::vector<bool> present(columns_.size() + 1);
     for (std::size_t i = 0; i < rows_.size(); ++i)
-      found[request_->find(header.names.emplace_back(rows_.cell(i)))] = true;
-    const std::size_t deciding = request_->required > 0 ? request_->required : request_->names.size();
-    for (std::size_t field = 0; field < request_->names.size(); ++field)
-      (field < deciding ? header.wanted.first : header.wanted.second) += found[field] ? 1 : 0;
+      present[request_->find(header.names.emplace_back(rows_.cell(i)))] = true;
+    const bool any_required = std::ranges::any_of(request_->fields, &Request::Field::required);
+    header.complete = true;
+    for (const Request::Field& field : request_->fields)
+      if (Request::found(field, present))
+        ++(field.required || !any_required ? header.wanted.first : header.wanted.second);
+      else if (field.required && !field.numbered)
+        header.complete = false;
     return header;
   }
 
@@ -111,8 +150,9 @@ class CsvParser : public RecordParser {
   /// Gives up only the first line, so that the rows which its open quote ran over are still read.
   void pass_broken_line(std::size_t length) {
     reread_ += length;
-    require<DataError>(reread_ <= 8 * consumed_ + request_->max_record_bytes, request_->file, ", record ", number_,
-                       ": quote marks are unbalanced throughout the file");
+    require<DataError>(
+        reread_ <= 8 * consumed_ + request_->max_record_bytes, request_->file, ", record ", number_,
+        ": quote marks are unbalanced throughout the file; save it again from a spreadsheet, or as JSON Lines");
     consume(CsvRows::line_end(text_, 0, length));
   }
 
@@ -135,8 +175,8 @@ class CsvParser : public RecordParser {
       const std::string_view cell = rows_.cell(column);
       if (!simdjson::validate_utf8(cell.data(), cell.size())) record.problem = not_utf8;
       repeats_header = repeats_header && request_->find(cell) == field;
-      // R quotes all text, and writes a bare NA for a missing value.
-      const bool missing = quotes_all_text_ && cell == "NA" && written.find("\"NA\"") == std::string_view::npos;
+      const bool missing =
+          !cell.empty() && cell == missing_word_ && written.find(message('"', cell, '"')) == std::string_view::npos;
       if (!missing) record.values[field] = without_formula_guard(cell);
     }
     if (repeats_header && used_cells() == width_) record.problem = "the row repeats the header";
@@ -147,7 +187,7 @@ class CsvParser : public RecordParser {
   CsvRows rows_;
   std::vector<std::optional<std::size_t>> columns_;
   std::size_t width_ = 0, number_ = 0, consumed_ = 0, reread_ = 0;
-  bool quotes_all_text_ = false;
+  std::string_view missing_word_;
 };
 
 }  // namespace slant::io::detail

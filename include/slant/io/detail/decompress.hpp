@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
+#include <clocale>
 #include <exception>
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -15,8 +18,8 @@
 namespace slant::io::detail {
 
 [[noreturn]] inline void fail_to_unpack(const std::string& file, const char* cause) {
-  throw DataError(
-      message(file, ": the compressed data is damaged or cut short (", cause != nullptr ? cause : "no end", ")"));
+  throw DataError(message(file, ": the compressed data is damaged or cut short (", cause != nullptr ? cause : "no end",
+                          "); copy or download it again"));
 }
 
 /// Through zlib, since libarchive does not verify gzip's checksum.
@@ -54,6 +57,21 @@ class GzipSource : public ByteSource {
   bool between_members_ = false;
 };
 
+/// Sets this thread's locale while it lives, since libarchive spells names in the locale's encoding.
+class Utf8Locale {
+ public:
+  Utf8Locale() {
+    static auto* const utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    previous_ = ::uselocale(utf8);
+  }
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() { ::uselocale(previous_); }
+
+ private:
+  locale_t previous_;
+};
+
 class ArchiveSource : public ByteSource {
  public:
   /// An xz, zstd or bzip2 stream.
@@ -77,12 +95,16 @@ class ArchiveSource : public ByteSource {
 
   /// Moves to the next file, past folders and the hidden files that desktops add. Returns its name; none at the end.
   std::string next_member() {
+    const Utf8Locale names_in_utf8;
     archive_entry* entry = nullptr;
     for (int status = 0; (status = archive_read_next_header(archive_.get(), &entry)) != ARCHIVE_EOF;) {
       if (status != ARCHIVE_WARN) check(status);  // The warning is of a name that the locale cannot spell.
       const char* written = archive_entry_pathname(entry);
       const std::filesystem::path name = written != nullptr && *written != '\0' ? written : "?";
-      if (archive_entry_filetype(entry) == AE_IFREG && !name.filename().string().starts_with('.')) return name.string();
+      const bool hidden = std::ranges::any_of(name.lexically_normal(), [](const std::filesystem::path& part) {
+        return part != ".." && part.native().starts_with('.');
+      });
+      if (archive_entry_filetype(entry) == AE_IFREG && !hidden) return name.string();
     }
     return {};
   }
@@ -120,30 +142,56 @@ class ArchiveSource : public ByteSource {
   Handle<archive, archive_read_free> archive_{archive_read_new()};
 };
 
+inline bool starts_as_zip(std::string_view head) { return head.starts_with("PK\3\4") || head.starts_with("PK\5\6"); }
+
+/// False for a pipe.
+inline bool is_zip(const InputFile& file) {
+  std::array<char, 4> head{};
+  return ::pread(file.descriptor(), head.data(), head.size(), 0) > 0 && starts_as_zip({head.data(), head.size()});
+}
+
+/// The names of the files in a zip archive, in its order. Office documents, which are zip archives too, are refused.
+inline std::vector<std::string> list_zip(const InputFile& file) {
+  const std::string name = file.path().string();
+  std::vector<std::string> members;
+  ArchiveSource listing(file);
+  for (std::string member; !(member = listing.next_member()).empty();) members.push_back(member);
+  const auto has = [&](const char* member) { return std::ranges::count(members, member) > 0; };
+  require<DataError>(!has("word/document.xml"), name,
+                     " is a Word document; turn a Nexis export into articles with 'slant extract', and save a "
+                     "transcript as plain text (UTF-8)");
+  require<DataError>(!has("[Content_Types].xml") && !has("mimetype"), name,
+                     " is a workbook or an office document; save it as CSV (UTF-8)");
+  require<DataError>(!members.empty(), name, " is a zip archive with no files in it");
+  return members;
+}
+
 inline Window open_zip(const InputFile& file) {
   const std::string name = file.path().string();
-  require<DataError>(file.regular(), name, ": a zip archive cannot be read from a pipe");
-  ArchiveSource listing(file);
-  std::size_t count = 0;
-  for (std::string member; !(member = listing.next_member()).empty(); ++count)
-    require<DataError>(member != "[Content_Types].xml" && member != "mimetype", name,
-                       " is a workbook or an office document; save it as CSV (UTF-8)");
+  require<DataError>(file.regular(), name, ": a zip archive cannot be read from a pipe; name the file itself");
+  const std::size_t count = list_zip(file).size();
   require<DataError>(count == 1, name, " holds ", count, " files, not one; unpack it and name the file to read");
   auto source = std::make_unique<ArchiveSource>(file);
   source->next_member();
-  return Window(std::move(source));
+  return Window(std::move(source), "zip");
 }
 
-/// The file's content, unpacked if its first bytes say that it is compressed.
+/// The input, unpacked if its first bytes say that it is a compressed stream.
+inline Window decompressed(Window input, const std::string& file) {
+  const std::string_view head = input.peek(10);
+  const bool gzip = head.starts_with("\x1F\x8B"), xz = head.starts_with("\3757zXZ"),
+             zstd = head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18"),
+             bzip2 = head.starts_with("BZh") && head.ends_with("1AY&SY");
+  if (!gzip && !xz && !zstd && !bzip2) return input;
+  const std::string form = input.form_after(gzip ? "gzip" : xz ? "xz" : zstd ? "zstd" : "bzip2");
+  if (gzip) return Window(std::make_unique<GzipSource>(std::move(input), file), form);
+  return Window(std::make_unique<ArchiveSource>(std::move(input), file), form);
+}
+
+/// The file's content, unpacked if it is compressed or a zip archive of one file.
 inline Window open_unpacked(InputFile& file) {
   Window input(std::make_unique<FileSource>(file));
-  const std::string_view head = input.peek(10);
-  if (head.starts_with("PK\3\4") || head.starts_with("PK\5\6")) return open_zip(file);
-  if (head.starts_with("\x1F\x8B")) return Window(std::make_unique<GzipSource>(std::move(input), file.path().string()));
-  const bool zstd = head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18");
-  if (zstd || head.starts_with("\3757zXZ") || (head.starts_with("BZh") && head.ends_with("1AY&SY")))
-    return Window(std::make_unique<ArchiveSource>(std::move(input), file.path().string()));
-  return input;
+  return starts_as_zip(input.peek(4)) ? open_zip(file) : decompressed(std::move(input), file.path().string());
 }
 
 }  // namespace slant::io::detail

@@ -48,26 +48,46 @@ inline std::string with_non_finite_as_null(std::string_view text) {
   return result;
 }
 
+using JsonDigits = std::array<char, 400>;  // Room for any double without an exponent.
+
+/// Empty for null, a list or an object.
+inline std::string_view scalar_text(simdjson::dom::element value, JsonDigits& digits) {
+  const auto print = [&](auto... number) {
+    return std::string_view(digits.data(), std::to_chars(digits.data(), &digits.back(), number...).ptr);
+  };
+  using Type = simdjson::dom::element_type;
+  switch (value.type()) {
+    case Type::STRING:
+      return value.get_string().value_unsafe();
+    case Type::INT64:
+      return print(value.get_int64().value_unsafe());
+    case Type::UINT64:
+      return print(value.get_uint64().value_unsafe());
+    case Type::DOUBLE:
+      return print(value.get_double().value_unsafe(), std::chars_format::fixed);
+    case Type::BOOL:
+      return value.get_bool().value_unsafe() ? "true" : "false";
+    default:
+      return {};
+  }
+}
+
 /// Reads JSON Lines, an array of objects, or indented objects one after another.
 class JsonParser : public RecordParser {
  public:
   JsonParser(Window text, const Request& request)
-      : text_(std::move(text)), request_(&request), seen_(request.names.size()), digits_(request.names.size()) {
-    if (parser_.allocate(Window::block, request.max_depth + 1) != simdjson::SUCCESS) throw std::bad_alloc();
+      : RecordParser(request), text_(std::move(text)), request_(&request), digits_(request.columns.size()) {
+    if (parser_.allocate(0, request.max_depth + 1) != simdjson::SUCCESS) throw std::bad_alloc();
     const std::string_view head = text_.peek(Window::block), content = ascii::trim(head);
     const std::string_view first_line = content.substr(0, content.find_first_of("\r\n"));
     by_line_ = !content.starts_with('[') && ascii::trim(first_line) != "{";
     if (content.find('\n') == std::string_view::npos && first_line.size() < content.size()) line_end_ = '\r';
+    shown().format = by_line_ ? "JSON Lines" : "JSON";
   }
 
   bool next(RawRecord& record) override {
     const std::optional<std::string_view> text = by_line_ ? next_line() : next_element();
-    if (!text) {
-      for (std::size_t field = 0; field < request_->required && !first_keys_.empty(); ++field)
-        require<DataError>(seen_[field], request_->file, ": no record has the field '", request_->names[field],
-                           "'; the first has ", first_keys_);
-      return false;
-    }
+    if (!text) return false;
     record.number = number_;
     if (text->size() > request_->max_record_bytes)
       record.problem = request_->too_long();
@@ -75,8 +95,6 @@ class JsonParser : public RecordParser {
       parse(*text, record);
     return true;
   }
-
-  [[nodiscard]] bool has(std::size_t field) const override { return seen_[field]; }
 
  private:
   /// Of a line past the limit, only enough is kept to show that.
@@ -112,7 +130,8 @@ class JsonParser : public RecordParser {
       else if (c != ',' && !ascii::is_space(c))
         return true;
     }
-    require<DataError>(!in_array_, request_->file, " is cut short: its array does not close after record ", number_);
+    require<DataError>(!in_array_, request_->file, " is cut short: its array does not close after record ", number_,
+                       "; export it again");
     return false;
   }
 
@@ -126,8 +145,9 @@ class JsonParser : public RecordParser {
       if (size == text_.bytes().size()) {
         require<DataError>(size <= request_->max_record_bytes, request_->file, ", record ", number_, ": ",
                            request_->too_long());
-        require<DataError>(text_.extend(), request_->file, ", record ", number_,
-                           ": the file ends inside it; it is cut short, or a quote mark or bracket is missing");
+        require<DataError>(
+            text_.extend(), request_->file, ", record ", number_,
+            ": the file ends inside it; it is cut short, or a quote mark or bracket is missing; export it again");
       }
       const char c = text_.bytes()[size];
       if (!strings.outside(c)) continue;
@@ -161,51 +181,34 @@ class JsonParser : public RecordParser {
   }
 
   void take_fields(simdjson::dom::object object, RawRecord& record) {
-    if (first_keys_.empty()) {
-      std::vector<std::string_view> keys;
-      for (const auto [key, value] : object) keys.push_back(key);
-      first_keys_ = list_names(keys);
-    }
+    if (layout().names.empty())
+      for (const auto [key, value] : object) shown().names.emplace_back(key);
     for (const auto [key, value] : object) {
-      const std::size_t field = request_->find(key);
-      if (field == seen_.size()) continue;
-      seen_[field] = true;
-      if (value.is_array() || value.is_object())
-        record.problem = message("'", request_->names[field], "' is a list or an object, not text");
-      else if (record.values[field].empty() || key == request_->names[field])
-        record.values[field] = scalar_text(value, digits_[field]);
+      take_field(key, value, record);
+      if (simdjson::dom::object inner; request_->nested && value.get(inner) == simdjson::SUCCESS)
+        for (const auto [inner_key, inner_value] : inner)
+          take_field(path_.assign(key).append(".").append(inner_key), inner_value, record);
     }
   }
 
-  using Digits = std::array<char, 400>;  // Room for any double without an exponent.
-
-  static std::string_view scalar_text(simdjson::dom::element value, Digits& digits) {
-    const auto print = [&](auto... number) {
-      return std::string_view(digits.data(), std::to_chars(digits.data(), &digits.back(), number...).ptr);
-    };
-    using Type = simdjson::dom::element_type;
-    switch (value.type()) {
-      case Type::STRING:
-        return value.get_string().value_unsafe();
-      case Type::INT64:
-        return print(value.get_int64().value_unsafe());
-      case Type::UINT64:
-        return print(value.get_uint64().value_unsafe());
-      case Type::DOUBLE:
-        return print(value.get_double().value_unsafe(), std::chars_format::fixed);
-      case Type::BOOL:
-        return value.get_bool().value_unsafe() ? "true" : "false";
-      default:
-        return {};
+  void take_field(std::string_view key, simdjson::dom::element value, RawRecord& record) {
+    const std::size_t index = request_->find(key);
+    if (index == digits_.size()) return;
+    const Request::Column& column = request_->columns[index];
+    if (value.is_array() || value.is_object()) {
+      if (!column.named) return;
+      record.problem = message("'", column.name, "' is a list or an object, not text");
+    } else if (record.values[index].empty() || key == column.name) {
+      record.values[index] = scalar_text(value, digits_[index]);
     }
+    shown().present[index] = true;
   }
 
   Window text_;
   const Request* request_;
   simdjson::dom::parser parser_;
-  std::vector<bool> seen_;
-  std::vector<Digits> digits_;
-  std::string first_keys_;
+  std::vector<JsonDigits> digits_;
+  std::string path_;
   std::size_t number_ = 0;
   char line_end_ = '\n';
   bool by_line_ = true, in_long_line_ = false, in_array_ = false;

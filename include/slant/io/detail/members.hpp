@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "slant/io/detail/decompress.hpp"
+#include "slant/io/folder.hpp"
+
+namespace slant::io::detail {
+
+/// The files of a folder or a zip archive, or else one file or pipe.
+class Members {
+ public:
+  /// The folder `except` is left out.
+  Members(std::filesystem::path path, const std::filesystem::path& except) : path_(std::move(path)) {
+    if (std::error_code ignored; std::filesystem::is_directory(path_, ignored)) {
+      folder_ = true;
+      for (const std::filesystem::path& file : files_below(path_, except))
+        names_.push_back(file.lexically_relative(path_));
+      return;
+    }
+    if (is_zip(file_.emplace(path_))) names_ = list_zip(*file_);
+    zipped_ = !names_.empty();
+    if (!zipped_) names_.push_back(path_.filename());
+  }
+
+  [[nodiscard]] bool folder() const { return folder_; }
+  [[nodiscard]] bool zipped() const { return zipped_; }
+  /// Relative to the folder or archive.
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  /// The archive, or the file that was last opened.
+  [[nodiscard]] const std::optional<InputFile>& file() const { return file_; }
+
+  /// A member's bytes, unpacked. They can be read until the next call. Ascending order is fastest.
+  [[nodiscard]] Window open(std::size_t index) {
+    if (folder_) {
+      const std::filesystem::path path = path_ / names_[index];
+      std::error_code ignored;
+      require<DataError>(std::filesystem::is_regular_file(path, ignored), path.string(), " is not a regular file");
+      file_.emplace(path);
+    }
+    if (!zipped_) return open_unpacked(file_.value());
+    if (!zip_ || index < passed_) {
+      zip_ = std::make_shared<ArchiveSource>(file_.value());
+      passed_ = 0;
+    }
+    for (; passed_ <= index; ++passed_) zip_->next_member();
+    return decompressed(Window(zip_, "zip"), (path_ / names_[index]).string());
+  }
+
+ private:
+  std::filesystem::path path_;
+  std::vector<std::string> names_;
+  std::optional<InputFile> file_;
+  std::shared_ptr<ArchiveSource> zip_;
+  std::size_t passed_ = 0;
+  bool folder_ = false, zipped_ = false;
+};
+
+}  // namespace slant::io::detail
