@@ -53,13 +53,15 @@ class Cpu {
   template <class Work>
   static void run_workers(std::size_t workers, const Work& work) {
     std::atomic_flag failed;
+    // Inside even a region of one thread, OpenMP would start new threads for each region that the work opens.
+    if (workers <= 1) return work(0, failed);
     std::exception_ptr failure;
     std::atomic<std::size_t> started = 0;
 #ifdef _OPENMP
-#pragma omp parallel num_threads(std::max(static_cast<int>(workers), 1)) if (workers > 1)
+#pragma omp parallel num_threads(static_cast<int>(workers))
 #endif
     try {
-      if (workers > 0) work(started++, failed);
+      work(started++, failed);
     } catch (...) {  // An exception must not leave an OpenMP region.
       if (!failed.test_and_set()) failure = std::current_exception();
     }
