@@ -3,7 +3,9 @@
 #include <chrono>
 #include <cstdint>
 #include <iostream>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "slant/io/atomic_file.hpp"
@@ -105,7 +107,7 @@ State<float> adam(State<float> data) {
 }
 
 /// Prints the seconds of each step after the first.
-void time_steps(const State<float>& weights, const State<float>& data, bool training, std::size_t steps) {
+void time_steps(State<float> weights, const State<float>& data, bool training, std::size_t steps) {
   using D = CpuDevice<float>;
   D device;
   ParameterLayout layout;
@@ -113,17 +115,18 @@ void time_steps(const State<float>& weights, const State<float>& data, bool trai
   auto network = resnet<D>(layout, options);
   network.add(Linear<D>(layout, "fc", options.features(), weights.at("fc.bias").values.size()));
   Parameters<D> parameters(device, layout);
-  load_state(parameters, weights);
-  Adam optimiser(parameters);
+  load_state(parameters, std::exchange(weights, {}));
+  std::optional<Adam<D>> optimiser;
+  if (training) optimiser.emplace(parameters);
   const Tensor<D> input = upload(device, data.at("input"));
   const std::vector<std::uint32_t> labels(input.shape().batch);
   for (std::size_t i = 0; i <= steps; ++i) {
     const auto start = std::chrono::steady_clock::now();
     Pass<D> pass(parameters, training ? Mode::training : Mode::inference);
     const Tensor<D> logits = network.forward(pass, input);
-    if (training) {
+    if (optimiser) {
       network.backward(pass, cross_entropy(device, logits, labels).gradient, InputGradient::unwanted);
-      optimiser.step(parameters);
+      optimiser->step(parameters);
     }
     if (i > 0) std::cout << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() << '\n';
   }

@@ -15,7 +15,7 @@
 #include "slant/simd/distance.hpp"
 #include "slant/simd/distance_codes.hpp"
 #include "slant/simd/doc2vec.hpp"
-#include "slant/simd/gemm.hpp"
+#include "slant/simd/masked_gemm.hpp"
 #include "slant/simd/resize.hpp"
 #include "slant/simd/thin_products.hpp"
 #include "slant/simd/transformer.hpp"
@@ -52,7 +52,7 @@ void multiply_transposed(State& state) {
   const std::size_t inputs = argument(state, 0), pixels = argument(state, 1), outputs = argument(state, 2);
   const auto left = random_matrix(pixels, inputs), right = random_matrix(pixels, outputs);
   Matrix<float> output(inputs, outputs);
-  AlignedVector<float> scratch;
+  simd::ProductScratch<float> scratch;
   measure(state, 2 * inputs * pixels * outputs, arithmetic_peak(),
           [&] { simd::multiply_transposed<float>(left, right, output.view(), false, scratch); });
 }

@@ -38,33 +38,41 @@ ThreePasses plain_convolution(const Convolution& shapes, const std::vector<T>& i
   return result;
 }
 
+/// With a share of `zeros` in the input, the layer is told that a ReLU made them.
 template <class T>
 void check_convolution(const Shape& in, std::size_t outputs, const Window& window, std::size_t threads,
-                       double tolerance) {
+                       double tolerance, double zeros = 0) {
   INFO(in << " to " << outputs << ", window " << window.size << '/' << window.stride << '/' << window.padding
           << ", threads " << threads);
   using D = CpuDevice<T>;
   D device{Cpu(threads)};
   ParameterLayout layout;
-  const Conv2d<D> layer(layout, "c", {in.channels, outputs, window, false});
+  const Conv2d<D> layer(layout, "c", {in.channels, outputs, window, /*bias=*/false, /*after_relu=*/zeros > 0});
   Parameters<D> parameters(device, layout);
   const Slot slot = layout.entries()[0].slot;
   const Convolution shapes = layer.shapes_for(in);
   Random random(in.size());
-  const auto input = normals<T>(random, in.size()), gradient = normals<T>(random, shapes.output.size());
-  const ThreePasses expected = plain_convolution(shapes, input, parameters.read(slot), gradient);
+  auto input = normals<T>(random, in.size());
+  const auto gradient = normals<T>(random, shapes.output.size());
+  for (T& value : input) value = random.uniform(0, 1) < zeros ? 0 : value;
+  const auto behind_relu = [&](auto values) {
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = input[i] == 0 ? 0 : values[i];
+    return values;
+  };
+  ThreePasses expected = plain_convolution(shapes, input, parameters.read(slot), gradient);
+  expected.input_gradient = behind_relu(expected.input_gradient);
 
   const Tensor<D> x(device, in, input), dy(device, shapes.output, gradient);
   Pass<D> inference(parameters, Mode::inference), pass(parameters, Mode::training);
   CHECK(relative_error(layer.forward(inference, x).download(device), expected.output) < tolerance);
   CHECK(relative_error(layer.forward(pass, x).download(device), expected.output) < tolerance);
   const Tensor<D> dx = layer.backward(pass, dy, InputGradient::wanted);
-  CHECK(relative_error(dx.download(device), expected.input_gradient) < tolerance);
+  CHECK(relative_error(behind_relu(dx.download(device)), expected.input_gradient) < tolerance);
   CHECK(relative_error(parameters.read_gradient(slot), expected.weight_gradient) < tolerance);
 
   // A second trip adds to both gradients.
   (void)layer.forward(pass, x);
-  auto twice_input = layer.backward_onto(pass, dy, InputGradient::wanted, dx).download(device);
+  auto twice_input = behind_relu(layer.backward_onto(pass, dy, InputGradient::wanted, dx).download(device));
   auto twice_weight = parameters.read_gradient(slot);
   for (T& value : twice_input) value /= 2;
   for (T& value : twice_weight) value /= 2;
@@ -102,7 +110,46 @@ TEST_CASE("convolutions that span several cache blocks equal the definition") {
   check_convolution<float>({1, 5, 5, 1100}, 530, {}, threads, 2e-6);
   check_convolution<float>({2, 31, 31, 9}, 20, {}, threads, 2e-6);
   check_convolution<float>({3, 9, 9, 70}, 33, {3, 2, 1}, threads, 2e-6);
+  check_convolution<float>({5, 50, 50, 16}, 17, {3, 1, 1}, threads, 1e-5);
   check_convolution<float>({2, 45, 45, 3}, 16, {7, 2, 3}, threads, 2e-6);
+}
+
+TEST_CASE("convolutions that pass over zeros equal the definition") {
+  Random random(3);
+  for (int trial = 0; trial < 24; ++trial) {
+    const std::size_t size = trial % 2 == 0 ? 1 : 3;
+    const Window window{size, 1 + random.below(2), random.below(size)};
+    const Shape in{1 + random.below(3), size + random.below(6), size + random.below(6),
+                   1 + random.below(700 / size / size)};
+    const std::size_t outputs = trial % 3 == 0 ? 128 + random.below(200) : 256 * (1 + random.below(2));
+    const std::size_t threads = 1 + random.below(3);
+    const double zeros = random.uniform(0.4, 0.95);
+    check_convolution<double>(in, outputs, window, threads, 1e-13, zeros);
+    check_convolution<float>(in, outputs, window, threads, 2e-6, zeros);
+  }
+  const std::size_t threads = 1 + random.below(4);
+  check_convolution<float>({2, 23, 23, 70}, 256, {}, threads, 2e-6, 0.7);
+  check_convolution<float>({2, 3, 3, 70}, 256, {}, threads, 2e-6, 1);
+}
+
+TEST_CASE("a row with many zeros gives the same bits alone and among full rows, and keeps its NaN") {
+  constexpr std::size_t inputs = 1100, outputs = 300, rows = 40;
+  Float device;
+  ParameterLayout layout;
+  const Linear<Float> layer(layout, "fc", inputs, outputs);
+  Parameters<Float> parameters(device, layout);
+  Random random(4);
+  perturb(parameters, random);
+  auto values = normals<float>(random, rows * inputs);
+  for (std::size_t i = 0; i < inputs; ++i) values[i] = std::max(values[i] - 0.5F, 0.0F);
+  const auto first_row = [&](std::size_t count) {
+    Pass<Float> pass(parameters, Mode::inference);
+    const Tensor<Float> input(device, {count, 1, 1, inputs}, std::span<const float>(values).first(count * inputs));
+    return layer.forward(pass, input).slice(0, outputs).download(device);
+  };
+  CHECK(first_row(1) == first_row(rows));
+  values[7] = std::numeric_limits<float>::quiet_NaN();
+  CHECK(std::ranges::all_of(first_row(1), [](float value) { return std::isnan(value); }));
 }
 
 TEST_CASE("inference sees weights that changed since its last call") {

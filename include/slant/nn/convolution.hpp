@@ -16,6 +16,8 @@ struct ConvolutionOptions {
   std::size_t outputs = 0;
   Window window{};
   bool bias = true;
+  /// The input's zeros come from a ReLU, which will discard their gradients. So `backward` need not find those.
+  bool after_relu = false;
 };
 
 /// Two-dimensional convolution. Its parameters are NAME.weight and NAME.bias.
@@ -85,7 +87,17 @@ class Conv2d : public Layer<D> {
     const bool accumulate = !sum.empty();
     if (!accumulate) sum = Tensor<D>(device, shapes.input);
     require_gradient_shape(sum.shape(), shapes.input);
-    device.convolve_input_gradient(shapes, gradient.data(), parameters.working(weight_), accumulate, sum.data());
+    const auto* const weights = parameters.working(weight_);
+    if constexpr (requires {
+                    device.convolve_input_gradient(shapes, input.data(), gradient.data(), weights, accumulate,
+                                                   sum.data());
+                  }) {
+      if (options_.after_relu) {
+        device.convolve_input_gradient(shapes, input.data(), gradient.data(), weights, accumulate, sum.data());
+        return sum;
+      }
+    }
+    device.convolve_input_gradient(shapes, gradient.data(), weights, accumulate, sum.data());
     return sum;
   }
 

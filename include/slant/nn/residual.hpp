@@ -16,6 +16,7 @@ struct ConvNormOptions {
   std::size_t outputs = 0;
   Window window{};
   bool relu = true;
+  bool after_relu = false;  ///< See `ConvolutionOptions`.
 };
 
 /// Convolution, batch norm, an optional residual sum and ReLU. In inference they are one pass over memory.
@@ -24,7 +25,8 @@ class ConvNorm : public Layer<D> {
  public:
   ConvNorm(ParameterLayout& layout, const std::string& convolution_name, const std::string& norm_name,
            const ConvNormOptions& options)
-      : convolution_(layout, convolution_name, {options.inputs, options.outputs, options.window, false}),
+      : convolution_(layout, convolution_name,
+                     {options.inputs, options.outputs, options.window, false, options.after_relu}),
         norm_(layout, norm_name, options.outputs, {.relu = options.relu}) {}
 
   [[nodiscard]] Tensor<D> forward(Pass<D>& pass, const Tensor<D>& input) const override {

@@ -20,7 +20,8 @@ ResidualBlock<D> resnet_block(ParameterLayout& layout, const std::string& name, 
                               std::size_t inputs, std::size_t width, std::size_t stride) {
   const std::size_t outputs = width * options.expansion();
   std::vector<ConvNorm<D>> path;
-  const auto add = [&](const ConvNormOptions& step) {
+  const auto add = [&](ConvNormOptions step) {
+    step.after_relu = true;
     const std::string number = std::to_string(path.size() + 1);
     path.emplace_back(layout, name + ".conv" + number, name + ".bn" + number, step);
   };
@@ -35,7 +36,7 @@ ResidualBlock<D> resnet_block(ParameterLayout& layout, const std::string& name, 
   std::optional<ConvNorm<D>> projection;
   if (stride != 1 || inputs != outputs)
     projection.emplace(layout, name + ".downsample.0", name + ".downsample.1",
-                       ConvNormOptions{inputs, outputs, {1, stride, 0}, false});
+                       ConvNormOptions{inputs, outputs, {1, stride, 0}, /*relu=*/false, /*after_relu=*/true});
   return ResidualBlock<D>(std::move(path), std::move(projection));
 }
 

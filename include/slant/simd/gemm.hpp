@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
 
 #include "slant/core/aligned.hpp"
 #include "slant/core/matrix.hpp"
 #include "slant/simd/gemm_tile.hpp"
+#include "slant/simd/lookahead.hpp"
+#include "slant/simd/transpose.hpp"
 
 namespace slant::simd::inline SLANT_SIMD_TARGET {
 
@@ -39,39 +40,52 @@ namespace detail {
 /// A block of the right operand this large stays in the second-level cache while the left one's rows pass by.
 inline constexpr std::size_t block_bytes = std::size_t{tile_vectors} * 96 * 1024;
 inline constexpr std::size_t most_depth = 512;
-inline constexpr std::size_t transposed_depth = 192;
+/// Blocks of depth are whole words of `multiply_sparse`'s bits.
+inline constexpr std::size_t word_depth = 64;
 
 /// The size of the fewest even blocks, in multiples of `unit`, that cover `count` without passing `most`.
 inline std::size_t even_block(std::size_t count, std::size_t most, std::size_t unit) {
   return round_up(divide_up(count, divide_up(count, std::max(most / unit, std::size_t{1}) * unit)), unit);
 }
 
-template <class T>
-std::size_t block_cols(std::size_t cols, std::size_t depth) {
-  return even_block(cols, block_bytes / sizeof(T) / depth, tile_cols<T>);
+/// Calls `body(begin, end, steps)` for blocks of the depth, with the steps that make their products add up.
+template <class T, class Body>
+void for_depth_blocks(std::size_t depth, const Epilogue<T>& epilogue, const Body& body) {
+  const std::size_t block = even_block(depth, most_depth, word_depth);
+  for (std::size_t begin = 0; begin < depth; begin += block) {
+    const std::size_t end = std::min(depth, begin + block);
+    Epilogue<T> steps = end == depth ? epilogue : Epilogue<T>{};
+    steps.accumulate = epilogue.accumulate || begin > 0;
+    body(begin, end, steps);
+  }
 }
 
-/// Copies strips of `Width` columns so that each is contiguous, padding the last with zeros.
-template <std::size_t Width, class T>
-void pack_strips(MatrixView<const T> source, T* strips) {
-  // A few rows at a time: reads stay sequential, and writes fill whole cache lines.
-  constexpr std::size_t group = 8;
-  const std::size_t depth = source.rows(), whole = source.cols() - source.cols() % Width, stride = source.stride();
-  for (std::size_t first = 0; first < depth; first += group) {
-    const std::size_t last = std::min(depth, first + group);
-    for (std::size_t col = 0; col < whole; col += Width) {
-      const T* from = &source(first, col);
-      T* to = strips + col * depth + first * Width;
-      for (std::size_t k = first; k < last; ++k, from += stride, to += Width) {
-        __builtin_prefetch(from + group * stride);
-        std::memcpy(to, from, Width * sizeof(T));
+/// One block of the depth, for the columns from `first_col` on.
+template <class T>
+void multiply_tiles(MatrixView<const T> left, Panels<T> right, MatrixView<T> output, const Epilogue<T>& steps,
+                    std::size_t begin, std::size_t end, std::size_t first_col, Lookahead<T>& upcoming) {
+  constexpr std::size_t width = tile_cols<T>, line = cache_line / sizeof(T);
+  const std::size_t depth = end - begin, col_block = even_block(right.cols, block_bytes / sizeof(T) / depth, width);
+  const std::size_t parts =
+      std::clamp(divide_up(left.rows(), tile_rows), divide_up(width, 2 * line), divide_up(width, line));
+  for (; first_col < right.cols; first_col += col_block) {
+    const std::size_t last_col = std::min(right.cols, first_col + col_block);
+    for (std::size_t row = 0; row < left.rows(); row += tile_rows) {
+      const std::size_t rows = std::min(tile_rows, left.rows() - row);
+      const std::size_t later_tiles = (left.rows() - row - 1) / tile_rows;
+      for (std::size_t col = first_col; col < last_col; col += width) {
+        Tile<T> tile{&left(row, begin), left.stride(), right.at(begin, col), depth, &output(row, col), output.stride(),
+                     nullptr,           line};
+        // The last tiles of a column share the fetching of the panel that takes its place in the next block.
+        if (later_tiles < parts) {
+          tile.ahead_step = divide_up(width, parts);
+          tile.ahead = right.at(begin, col + col_block) + later_tiles * depth * tile.ahead_step;
+        } else {
+          tile.ahead = upcoming.take(depth * line, tile.panel);
+        }
+        multiply_tile(rows, std::min(width, last_col - col), tile, steps.from(row * output.stride() + col, col));
       }
     }
-  }
-  if (whole == source.cols()) return;
-  for (std::size_t k = 0; k < depth; ++k) {
-    T* const to = strips + whole * depth + k * Width;
-    for (std::size_t j = 0; j < Width; ++j) to[j] = whole + j < source.cols() ? source(k, whole + j) : T{0};
   }
 }
 
@@ -79,78 +93,46 @@ void pack_strips(MatrixView<const T> source, T* strips) {
 
 template <class T>
 void pack(MatrixView<const T> source, Panels<T> panels) {
-  detail::pack_strips<tile_cols<T>>(source, panels.data);
+  // A few rows at a time: reads stay sequential, and writes fill whole cache lines.
+  constexpr std::size_t group = 8, width = tile_cols<T>;
+  const std::size_t depth = source.rows(), whole = source.cols() - source.cols() % width, stride = source.stride();
+  for (std::size_t first = 0; first < depth; first += group) {
+    const std::size_t last = std::min(depth, first + group);
+    for (std::size_t col = 0; col < whole; col += width) {
+      const T* from = &source(first, col);
+      T* to = panels.at(first, col);
+      for (std::size_t k = first; k < last; ++k, from += stride) {
+        SLANT_UNROLL for (std::size_t j = 0; j < width; j += lanes<T>, to += lanes<T>) {
+          __builtin_prefetch(from + group * stride + j, 0, 2);
+          FullPack<T>::load(from + j).store(to);
+        }
+      }
+    }
+  }
+  if (whole == source.cols()) return;
+  for (std::size_t k = 0; k < depth; ++k) {
+    T* const to = panels.at(k, whole);
+    for (std::size_t j = 0; j < width; ++j) to[j] = whole + j < source.cols() ? source(k, whole + j) : T{0};
+  }
 }
 
 /// Packs the transpose of `source`.
 template <class T>
 void pack_transposed(MatrixView<const T> source, Panels<T> panels) {
-  constexpr std::size_t run = 16;
   for (std::size_t col = 0; col < panels.cols; col += tile_cols<T>) {
     const std::size_t width = std::min(tile_cols<T>, panels.cols - col);
     if (width < tile_cols<T>) std::fill_n(panels.at(0, col), panels.depth * tile_cols<T>, T{0});
-    for (std::size_t first = 0; first < panels.depth; first += run) {
-      const std::size_t count = std::min(run, panels.depth - first);
-      for (std::size_t j = 0; j < width; ++j) {
-        const T* const from = &source(col + j, first);
-        T* const to = panels.at(first, col) + j;
-        for (std::size_t k = 0; k < count; ++k) to[k * tile_cols<T>] = from[k];
-      }
-    }
+    transpose<T>(source.slice(col, width), {panels.at(0, col), panels.depth, width, tile_cols<T>});
   }
 }
 
 /// output = epilogue(left * right)
 template <class T>
 void multiply(MatrixView<const T> left, Panels<T> right, MatrixView<T> output, const Epilogue<T>& epilogue = {}) {
-  const std::size_t depth_block = detail::even_block(right.depth, detail::most_depth, 1);
-  const std::size_t col_block = detail::block_cols<T>(right.cols, depth_block);
-  for (std::size_t first_col = 0; first_col < right.cols; first_col += col_block) {
-    const std::size_t last_col = std::min(right.cols, first_col + col_block);
-    for (std::size_t k = 0; k < right.depth; k += depth_block) {
-      const std::size_t depth = std::min(depth_block, right.depth - k);
-      Epilogue<T> steps = k + depth == right.depth ? epilogue : Epilogue<T>{};
-      steps.accumulate = epilogue.accumulate || k > 0;
-      for (std::size_t row = 0; row < left.rows(); row += tile_rows) {
-        const std::size_t rows = std::min(tile_rows, left.rows() - row);
-        for (std::size_t col = first_col; col < last_col; col += tile_cols<T>) {
-          const Tile<T> tile{&left(row, k),     left.stride(),  1, right.at(k, col), depth,
-                             &output(row, col), output.stride()};
-          multiply_tile(rows, std::min(tile_cols<T>, last_col - col), tile,
-                        steps.from(row * output.stride() + col, col));
-        }
-      }
-    }
-  }
-}
-
-/// output = transpose(left) * right, or += if `accumulate`. Both operands are tall, so both are packed as they pass.
-template <class T>
-void multiply_transposed(MatrixView<const T> left, MatrixView<const T> right, MatrixView<T> output, bool accumulate,
-                         AlignedVector<T>& scratch) {
-  const std::size_t depth_block = detail::even_block(left.rows(), detail::transposed_depth, 1);
-  const std::size_t col_block = detail::block_cols<T>(right.cols(), depth_block);
-  const std::size_t right_size = Panels<T>::size(depth_block, col_block);
-  scratch.resize(std::max(scratch.size(), right_size + depth_block * round_up(left.cols(), tile_rows)));
-  T* const strips = scratch.data() + right_size;
-  for (std::size_t k = 0; k < left.rows(); k += depth_block) {
-    const std::size_t depth = std::min(depth_block, left.rows() - k);
-    const Epilogue<T> steps{.accumulate = accumulate || k > 0};
-    detail::pack_strips<tile_rows>(left.slice(k, depth), strips);
-    for (std::size_t first_col = 0; first_col < right.cols(); first_col += col_block) {
-      const Panels<T> panels{scratch.data(), depth, std::min(col_block, right.cols() - first_col)};
-      pack(columns(right.slice(k, depth), first_col, panels.cols), panels);
-      for (std::size_t row = 0; row < left.cols(); row += tile_rows) {
-        const std::size_t rows = std::min(tile_rows, left.cols() - row);
-        for (std::size_t col = 0; col < panels.cols; col += tile_cols<T>) {
-          const Tile<T> tile{strips + row * depth, 1,     tile_rows,
-                             panels.at(0, col),    depth, &output(row, first_col + col),
-                             output.stride()};
-          multiply_tile(rows, std::min(tile_cols<T>, panels.cols - col), tile, steps);
-        }
-      }
-    }
-  }
+  Lookahead<T> nothing;
+  detail::for_depth_blocks(right.depth, epilogue, [&](std::size_t begin, std::size_t end, const Epilogue<T>& steps) {
+    detail::multiply_tiles(left, right, output, steps, begin, end, 0, nothing);
+  });
 }
 
 }  // namespace slant::simd::inline SLANT_SIMD_TARGET

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 
+#include "slant/core/aligned.hpp"
 #include "slant/simd/pack.hpp"
 
 namespace slant::simd::inline SLANT_SIMD_TARGET {
@@ -30,26 +31,29 @@ struct Epilogue {
   }
 
   template <class P>
-  HWY_INLINE void store(P value, T* output, std::size_t offset, std::size_t col) const {
+  HWY_INLINE P store(P value, T* output, std::size_t offset, std::size_t col) const {
     if (accumulate) value = value + P::load(output + offset);
     if (scale != nullptr) value = value * P::load(scale + col);
     if (shift != nullptr) value = value + P::load(shift + col);
     if (addend != nullptr) value = value + P::load(addend + offset);
-    (relu ? rectify(value) : value).store(output + offset);
+    if (relu) value = rectify(value);
+    value.store(output + offset);
+    return value;
   }
 };
 
-/// One tile of a product. The left operand is read in place, at `left[row * row_step + k * depth_step]`; the right
+/// One tile of a product. The left operand is read in place, at `left[row * row_step + k]`; the right
 /// one is a panel of `depth` rows of `tile_cols`.
 template <class T>
 struct Tile {
   const T* left;
   std::size_t row_step;
-  std::size_t depth_step;
   const T* panel;
   std::size_t depth;
   T* output;
   std::size_t output_stride;
+  const T* ahead;  ///< Fetched meanwhile, for later tiles: one or two cache lines at each step of the depth.
+  std::size_t ahead_step;
 };
 
 namespace detail {
@@ -57,6 +61,7 @@ namespace detail {
 template <std::size_t Rows, class T>
 HWY_NOINLINE void multiply_full_tile(const Tile<T>& tile, const Epilogue<T>& steps) {
   using P = FullPack<T>;
+  constexpr std::size_t line = cache_line / sizeof(T);
   std::array<std::array<P, tile_vectors>, Rows> sums;
   SLANT_UNROLL for (std::size_t i = 0; i < Rows; ++i) {
     SLANT_UNROLL for (std::size_t j = 0; j < tile_vectors; ++j) {
@@ -69,10 +74,15 @@ HWY_NOINLINE void multiply_full_tile(const Tile<T>& tile, const Epilogue<T>& ste
   }
 
   const T* left = tile.left;
-  const std::size_t row_step = tile.row_step, depth_step = tile.depth_step;
+  const std::size_t row_step = tile.row_step, ahead_step = tile.ahead_step;
   const T* const end = tile.panel + tile.depth * tile_cols<T>;
+  const T *ahead = tile.ahead, *next_left = left + Rows * row_step;
 #pragma GCC unroll 2
-  for (const T* panel = tile.panel; panel != end; panel += tile_cols<T>, left += depth_step) {
+  for (const T* panel = tile.panel; panel != end;
+       panel += tile_cols<T>, ++left, ahead += ahead_step, next_left += Rows) {
+    __builtin_prefetch(ahead, 0, 2);
+    if constexpr (tile_cols<T> > 2 * line) __builtin_prefetch(ahead + ahead_step / 2, 0, 2);
+    __builtin_prefetch(next_left, 0, 2);
     std::array<P, tile_vectors> right;
     SLANT_UNROLL for (std::size_t j = 0; j < tile_vectors; ++j) right[j] = P::load(panel + j * lanes<T>);
     SLANT_UNROLL for (std::size_t i = 0; i < Rows; ++i) {

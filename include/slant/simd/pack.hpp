@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 #include "slant/simd/highway.hpp"
 
@@ -26,6 +28,7 @@ class Pack {
   HWY_INLINE friend Pack operator*(Pack a, Pack b) { return Pack(hn::Mul(a.raw_, b.raw_)); }
   HWY_INLINE friend Pack operator/(Pack a, Pack b) { return Pack(hn::Div(a.raw_, b.raw_)); }
   HWY_INLINE friend Pack sqrt(Pack a) { return Pack(hn::Sqrt(a.raw_)); }
+  HWY_INLINE friend Scalar total(Pack a) { return hn::GetLane(hn::SumOfLanes(Lanes(), a.raw_)); }
   /// a * b + c
   HWY_INLINE friend Pack multiply_add(Pack a, Pack b, Pack c) { return Pack(hn::MulAdd(a.raw_, b.raw_, c.raw_)); }
   /// max(a, 0), except that NaN stays NaN: a diverged network must not look healthy.
@@ -38,6 +41,14 @@ class Pack {
   HWY_INLINE friend Pack where_greater(Pack a, Pack b, Pack value) {
     return Pack(hn::IfThenElseZero(hn::Gt(a.raw_, b.raw_), value.raw_));
   }
+  /// Writes `note_bytes`, with a bit for each value that is above 0.
+  HWY_INLINE void note_positive(std::uint8_t* note) const {
+    hn::StoreMaskBits(Lanes(), hn::Gt(raw_, hn::Zero(Lanes())), note);
+  }
+  /// `value` where the note has a bit, else 0.
+  HWY_INLINE friend Pack where_noted(const std::uint8_t* note, Pack value) {
+    return Pack(hn::IfThenElseZero(hn::LoadMaskBits(Lanes(), note), value.raw_));
+  }
   /// `value` where a == b, else 0.
   HWY_INLINE friend Pack where_equal(Pack a, Pack b, Pack value) {
     return Pack(hn::IfThenElseZero(hn::Eq(a.raw_, b.raw_), value.raw_));
@@ -47,6 +58,9 @@ class Pack {
   HWY_INLINE explicit Pack(hn::Vec<Lanes> raw) : raw_(raw) {}
   hn::Vec<Lanes> raw_;
 };
+
+template <class T>
+inline constexpr std::size_t note_bytes = (lanes<T> + 7) / 8;
 
 template <class T>
 using FullPack = Pack<Tag<T>>;
@@ -59,6 +73,18 @@ HWY_INLINE void for_packs(std::size_t count, const Body& body) {
   const std::size_t whole = count - count % lanes<T>;
   for (std::size_t i = 0; i < whole; i += lanes<T>) body(FullPack<T>(0), i);
   for (std::size_t i = whole; i < count; ++i) body(SinglePack<T>(0), i);
+}
+
+/// For runs so short that a call of `memcpy` would cost more than the copy.
+template <class T>
+HWY_INLINE void copy(T* to, const T* from, std::size_t count) {
+  if (count < lanes<T>) {
+    for (std::size_t i = 0; i < count; ++i) to[i] = from[i];
+    return;
+  }
+  const std::size_t last = count - lanes<T>;
+  for (std::size_t i = 0; i < last + lanes<T>; i += lanes<T>)
+    FullPack<T>::load(from + std::min(i, last)).store(to + std::min(i, last));
 }
 
 /// to[i] += from[i]

@@ -1,13 +1,37 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "slant/nn/cpu/channel_sums.hpp"
-#include "slant/nn/formulas.hpp"
+#include "slant/nn/device.hpp"
 
 namespace slant::nn::cpu {
+
+/// Where the signs of the pack at an offset are noted. If the channels leave a tail, a pack may start anywhere.
+template <class T>
+class SignPlaces {
+ public:
+  explicit SignPlaces(const Shape& shape)
+      : shift_(shape.channels % simd::lanes<T> == 0 ? std::countr_zero(simd::lanes<T>) : 0) {}
+  [[nodiscard]] std::size_t operator()(std::size_t offset) const { return (offset >> shift_) * simd::note_bytes<T>; }
+
+ private:
+  int shift_;
+};
+
+/// See `CpuDevice::finish`.
+template <class T>
+void finish(const Cpu& cpu, const Shape& shape, const T* input, const simd::Epilogue<T>& steps, std::uint8_t* signs,
+            T* output) {
+  for_channel_packs<T>(cpu, shape, [=, place = SignPlaces<T>(shape)]<class P>(P, std::size_t at, std::size_t c) {
+    const P value = steps.store(P::load(input + at), output, at, c);
+    if (signs != nullptr) value.note_positive(signs + place(at));
+  });
+}
 
 template <class T>
 void use_batch_moments(Workspace<T>& space, const Shape& shape, const T* input, const NormChannels<T>& norm) {
@@ -31,17 +55,18 @@ void use_batch_moments(Workspace<T>& space, const Shape& shape, const T* input, 
 
 /// See `CpuDevice::norm_gradient`.
 template <class T>
-void norm_gradient(Workspace<T>& space, const Shape& shape, const T* input, const T* rectified,
+void norm_gradient(Workspace<T>& space, const Shape& shape, const T* input, const Rectified<T>& rectified,
                    const NormChannels<T>& norm, bool batch_moments, T* output_gradient, T* gain_gradient,
                    T* bias_gradient, T* input_gradient) {
   const T* const mean = norm.mean;
+  const auto before_relu = [output_gradient, signs = rectified.signs, place = SignPlaces<T>(shape)]<class P>(
+                               P, std::size_t at) {
+    const P gradient = P::load(output_gradient + at);
+    return signs == nullptr ? gradient : where_noted(signs + place(at), gradient);
+  };
   const Matrix<double> sums =
       channel_sums(space, shape, [=]<class P>(std::size_t at, std::size_t c, P& sum, P& moment) {
-        P gradient = P::load(output_gradient + at);
-        if (rectified != nullptr) {
-          gradient = where_greater(P::load(rectified + at), 0, gradient);
-          gradient.store(output_gradient + at);
-        }
+        const P gradient = before_relu(sum, at);
         sum = sum + gradient;
         moment = multiply_add(gradient, P::load(input + at) - P::load(mean + c), moment);
       });
@@ -55,10 +80,13 @@ void norm_gradient(Workspace<T>& space, const Shape& shape, const T* input, cons
     line(1, c) = slope;
   }
   const T *const intercept = &line(0, 0), *const slope = &line(1, 0), *const scale = norm.scale;
-  for_channel_packs<T>(space.cpu(), shape, [=]<class P>(P, std::size_t at, std::size_t c) {
+  const bool shared = rectified.shared && rectified.signs != nullptr;
+  for_channel_packs<T>(space.cpu(), shape, [=]<class P>(P zero, std::size_t at, std::size_t c) {
+    const P gradient = before_relu(zero, at);
+    if (shared) gradient.store(output_gradient + at);
     const P correction =
         multiply_add(P::load(input + at) - P::load(mean + c), P::load(slope + c), P::load(intercept + c));
-    (P::load(scale + c) * (P::load(output_gradient + at) + correction)).store(input_gradient + at);
+    (P::load(scale + c) * (gradient + correction)).store(input_gradient + at);
   });
 }
 

@@ -15,18 +15,17 @@ namespace slant::nn::cpu {
 /// pack's terms. Short runs are summed in `T` and their totals in double, so that a large batch loses no precision.
 template <class T, class Add>
 Matrix<double> channel_sums(Workspace<T>& space, const Shape& shape, const Add& add) {
-  constexpr std::size_t run = 128, group = 4;
+  constexpr std::size_t run = 64;
   const std::size_t channels = shape.channels, grain = grain_for(channels);
   Matrix<double> parts(space.cpu().part_count(shape.pixels(), grain), 2 * channels);
   space.cpu().for_parts(shape.pixels(), grain, [&](std::size_t begin, std::size_t end, std::size_t part) {
     T* const sums = space.rows(part, 2 * channels);
     for (std::size_t start = begin; start < end; start += run) {
       std::fill_n(sums, 2 * channels, T{0});
-      for (std::size_t pixel = start; pixel < std::min(end, start + run); pixel += group) {
-        const std::size_t count = std::min(group, end - pixel);
+      for (std::size_t pixel = start; pixel < std::min(end, start + run); ++pixel) {
         simd::for_packs<T>(channels, [=]<class P>(P, std::size_t c) {
           P first = P::load(sums + c), second = P::load(sums + channels + c);
-          for (std::size_t i = 0; i < count; ++i) add((pixel + i) * channels + c, c, first, second);
+          add(pixel * channels + c, c, first, second);
           first.store(sums + c);
           second.store(sums + channels + c);
         });

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "slant/nn/cpu/batch_norm.hpp"
-#include "slant/nn/cpu/direct_convolution.hpp"
+#include "slant/nn/cpu/direct_gradients.hpp"
 #include "slant/nn/cpu/pooling.hpp"
 #include "slant/nn/cpu/winograd_convolution.hpp"
 #include "slant/nn/device.hpp"
@@ -86,6 +86,14 @@ class CpuDevice {
     else
       cpu::direct::input_gradient(space_, shapes, output_gradient, weights, accumulate, gradient);
   }
+  /// The same, but wherever `input` is zero the result may lack this layer's part. A device need not have it.
+  void convolve_input_gradient(const Convolution& shapes, const T* input, const T* output_gradient, const T* weights,
+                               bool accumulate, T* gradient) {
+    if (!cpu::winograd::pays(shapes, shapes.input.batch) && cpu::direct::masking_pays(shapes, input))
+      cpu::direct::masked_input_gradient(space_, shapes, input, output_gradient, weights, accumulate, gradient);
+    else
+      convolve_input_gradient(shapes, output_gradient, weights, accumulate, gradient);
+  }
   /// Adds to `gradient`.
   void convolve_weight_gradient(const Convolution& shapes, const T* input, const T* output_gradient, T* gradient) {
     if (cpu::winograd::pays(shapes, shapes.input.batch))
@@ -106,21 +114,20 @@ class CpuDevice {
   /// is shared, `output_gradient` is left holding the gradient before it.
   void norm_gradient(const Shape& shape, const T* input, const Rectified<T>& rectified, const NormChannels<T>& norm,
                      bool batch_moments, T* output_gradient, T* gain_gradient, T* bias_gradient, T* input_gradient) {
-    cpu::norm_gradient(space_, shape, input, rectified.output, norm, batch_moments, output_gradient, gain_gradient,
+    cpu::norm_gradient(space_, shape, input, rectified, norm, batch_moments, output_gradient, gain_gradient,
                        bias_gradient, input_gradient);
   }
 
-  /// Room for what a device notes for the backward pass of a ReLU, or of max pooling with this output. The CPU reads
-  /// the outputs again.
-  [[nodiscard]] static std::size_t sign_bytes(const Shape& /*output*/) { return 0; }
+  /// Room for what a device notes for the backward pass of a ReLU, or of max pooling with this output. With none, it
+  /// reads the outputs again.
+  [[nodiscard]] static std::size_t sign_bytes(const Shape& output) {
+    return cpu::SignPlaces<T>(output)(output.size()) + 8;  // Highway may read as many at once.
+  }
   [[nodiscard]] static std::size_t choice_bytes(const Shape& /*output*/) { return 0; }
 
   /// `output` may be `input`.
   void finish(const Shape& shape, const T* input, const Finish<T, T>& steps, T* output) {
-    cpu::for_channel_packs<T>(space_.cpu(), shape,
-                              [=, all = epilogue(steps)]<class P>(P, std::size_t at, std::size_t c) {
-                                all.store(P::load(input + at), output, at, c);
-                              });
+    cpu::finish(space_.cpu(), shape, input, epilogue(steps), steps.signs, output);
   }
   /// Zeroes the gradient where the ReLU's output is zero.
   void relu_gradient(std::size_t size, const T* output, T* gradient) {

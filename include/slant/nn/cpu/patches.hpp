@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 
 #include "slant/core/matrix.hpp"
 #include "slant/nn/device.hpp"
@@ -58,10 +59,22 @@ MatrixView<const T> gather_patches(const Convolution& shapes, const T* input, st
     T* const patch = patches.row(i).data();
     if (overlap.rows < shapes.window.size || overlap.cols < shapes.window.size) std::fill_n(patch, width, T{0});
     for_each_run(shapes, overlap, [&](std::size_t to, std::size_t from, std::size_t length) {
-      std::copy_n(input + from, length, patch + to);
+      simd::copy(patch + to, input + from, length);
     });
   }
   return patches;
+}
+
+/// The stretch of the input that `gather_patches` reads for the output pixels from `first` to before `end`.
+template <class T>
+std::span<const T> source_of_patches(const Convolution& shapes, const T* input, std::size_t first, std::size_t end) {
+  if (first >= end) return {};
+  const Overlap last(shapes, end - 1);
+  const std::size_t begin = Overlap(shapes, first).input_offset;
+  const std::size_t past = last.input_offset +
+                           (std::max<std::size_t>(last.rows, 1) - 1) * shapes.input.width * shapes.input.channels +
+                           last.cols * shapes.input.channels;
+  return {input + std::min(begin, past), input + std::min(past, shapes.input.size())};
 }
 
 /// The transpose of `gather_patches`: adds each row to the window that it stands for.

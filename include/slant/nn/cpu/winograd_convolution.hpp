@@ -4,25 +4,15 @@
 // is transformed, multiplied at each of the 36 positions, and transformed back.
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
+#include <vector>
 
-#include "slant/nn/cpu/workspace.hpp"
+#include "slant/nn/cpu/winograd_tiles.hpp"
 #include "slant/nn/device.hpp"
-#include "slant/simd/gemm.hpp"
-#include "slant/simd/winograd.hpp"
+#include "slant/simd/sparse_gemm.hpp"
 
 namespace slant::nn::cpu::winograd {
-
-using namespace simd::winograd;  // NOLINT(google-build-using-namespace): the transforms and their sizes
-
-inline constexpr std::size_t taps = filter_side * filter_side;
-
-[[nodiscard]] inline std::size_t tile_count(const Shape& shape) {
-  return shape.batch * divide_up(shape.height, output_side) * divide_up(shape.width, output_side);
-}
 
 /// Whether the saving outweighs the transforms, for a pass over `images` images.
 [[nodiscard]] inline bool pays(const Convolution& shapes, std::size_t images) {
@@ -33,106 +23,19 @@ inline constexpr std::size_t taps = filter_side * filter_side;
          2 * products * tile_count(map) <= taps * map.pixels();
 }
 
-/// One matrix for each position.
-template <class T>
-class Stack {
- public:
-  Stack(std::shared_ptr<T> memory, std::size_t size) : memory_(std::move(memory)), step_(padded(size)) {}
-  Stack(Workspace<T>& space, std::size_t size) : Stack(space.borrow(products * padded(size)), size) {}
-
-  [[nodiscard]] T* operator[](std::size_t position) const { return memory_.get() + position * step_; }
-  [[nodiscard]] std::size_t step() const { return step_; }
-  [[nodiscard]] const std::shared_ptr<T>& memory() const { return memory_; }
-
- private:
-  /// An odd number of cache lines, so that the positions fall in different cache sets.
-  static std::size_t padded(std::size_t size) {
-    constexpr std::size_t line = cache_line / sizeof(T);
-    return (divide_up(size, line) | 1U) * line;
-  }
-
-  std::shared_ptr<T> memory_;
-  std::size_t step_;
-};
-
-inline constexpr std::size_t outside = SIZE_MAX;
-
-/// The offsets of the square of pixels centred on a tile; `outside` for those past the map's edge.
-template <std::size_t Side>
-std::array<std::size_t, Side * Side> tile_pixels(const Shape& shape, std::size_t tile) {
-  constexpr std::size_t margin = (Side - output_side) / 2;
-  const std::size_t across = divide_up(shape.width, output_side), down = divide_up(shape.height, output_side);
-  // Above and left of the map these wrap around, and so compare as too large.
-  const std::size_t top = tile / across % down * output_side - margin, left = tile % across * output_side - margin;
-  const std::size_t image = tile / across / down;
-  std::array<std::size_t, Side * Side> offsets{};
-  for (std::size_t i = 0; i < Side; ++i) {
-    for (std::size_t j = 0; j < Side; ++j)
-      offsets[i * Side + j] =
-          top + i < shape.height && left + j < shape.width ? shape.offset(image, top + i, left + j) : outside;
-  }
-  return offsets;
-}
-
-/// Transforms `count` tiles of a map into the rows of a stack.
-template <class Transform, class T>
-void transform_tiles(Workspace<T>& space, const Shape& shape, const T* map, std::size_t first, std::size_t count,
-                     const Stack<T>& stack) {
-  constexpr std::size_t side = Transform::from;
-  const std::size_t channels = shape.channels, step = stack.step();
-  space.cpu().for_parts(
-      count, grain_for(products * channels), [&](std::size_t begin, std::size_t end, std::size_t part) {
-        T* const zeros = space.rows(part, channels);
-        std::fill_n(zeros, channels, T{0});
-        for (std::size_t tile = begin; tile < end; ++tile) {
-          std::array<const T*, side * side> pixels{};
-          std::ranges::transform(tile_pixels<side>(shape, first + tile), pixels.begin(),
-                                 [&](std::size_t offset) { return offset == outside ? zeros : map + offset; });
-          T* const row = stack[0] + tile * channels;
-          simd::for_packs<T>(channels, [&pixels, row, step]<class P>(P, std::size_t c) {
-            transform_square<Transform>(
-                [&](std::size_t i, std::size_t j) { return P::load(pixels[i * Transform::from + j] + c); },
-                [&](std::size_t i, std::size_t j, P value) { value.store(row + (i * input_side + j) * step + c); });
-          });
-        }
-      });
-}
-
-/// Turns the rows of a stack into `count` tiles of the output.
-template <class T>
-void restore_tiles(const Cpu& cpu, const Shape& shape, const Stack<T>& stack, std::size_t first, std::size_t count,
-                   const simd::Epilogue<T>& epilogue, T* map) {
-  const std::size_t channels = shape.channels, step = stack.step();
-  cpu.for_parts(count, grain_for(products * channels), [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (std::size_t tile = begin; tile < end; ++tile) {
-      const auto offsets = tile_pixels<output_side>(shape, first + tile);
-      const T* const row = stack[0] + tile * channels;
-      simd::for_packs<T>(channels, [&offsets, row, step, map, epilogue]<class P>(P, std::size_t c) {
-        std::array<P, output_side * output_side> values;
-        transform_square<OutputTransform>(
-            [&](std::size_t i, std::size_t j) { return P::load(row + (i * input_side + j) * step + c); },
-            [&](std::size_t i, std::size_t j, P value) { values[i * output_side + j] = value; });
-        for (std::size_t pixel = 0; pixel < values.size(); ++pixel) {
-          if (offsets[pixel] != outside) epilogue.store(values[pixel], map, offsets[pixel] + c, c);
-        }
-      });
-    }
-  });
-}
-
 /// Transforms a filter of `depth` channels in and `cols` out. `pack_tap(tap, first column, panel)` supplies it.
 template <class T, class PackTap>
 std::shared_ptr<T> transform_filter(Workspace<T>& space, std::size_t depth, std::size_t cols, const PackTap& pack_tap) {
   constexpr std::size_t width = simd::tile_cols<T>;
-  const Stack<T> stack(space, simd::Panels<T>::size(depth, cols));
-  const std::size_t size = depth * width, step = stack.step();
+  const std::size_t size = depth * width, step = Stack<T>::step_for(simd::Panels<T>::size(depth, cols));
+  auto memory = space.borrow(products * step);
   space.cpu().for_each(divide_up(cols, width), [&](std::size_t panel, std::size_t worker) {
     const std::size_t tap_step = size + cache_line / sizeof(T);
     T* const packed = space.rows(worker, taps * tap_step);
     for (std::size_t tap = 0; tap < taps; ++tap)
       pack_tap(tap, panel * width,
                simd::Panels<T>{packed + tap * tap_step, depth, std::min(width, cols - panel * width)});
-    T* const target = stack[0] + panel * size;
+    T* const target = memory.get() + panel * size;
     using P = simd::FullPack<T>;
     for (std::size_t at = 0; at < size; at += simd::lanes<T>) {
       transform_square<FilterTransform>(
@@ -140,7 +43,7 @@ std::shared_ptr<T> transform_filter(Workspace<T>& space, std::size_t depth, std:
           [&](std::size_t i, std::size_t j, P value) { value.store(target + (i * input_side + j) * step + at); });
     }
   });
-  return stack.memory();
+  return memory;
 }
 
 /// One tap's weights: a row for each output channel.
@@ -157,28 +60,52 @@ std::shared_ptr<T> pack_filter(Workspace<T>& space, const Convolution& shapes, c
                           });
 }
 
-/// Tiles in a block: enough to pay for reading the filter, and few enough for the stacks to stay in the cache.
-[[nodiscard]] inline std::size_t block_tiles(const Convolution& shapes, std::size_t most) {
-  const std::size_t tiles = tile_count(shapes.output);
-  return round_up(divide_up(tiles, divide_up(tiles, most)), simd::tile_rows);
+/// How a pass shares its tiles out.
+struct Sharing {
+  std::size_t tiles;
+  bool apart;  ///< Each thread takes whole blocks, which stay in its own cache. Otherwise they share each block.
+  std::size_t block;
+
+  [[nodiscard]] std::size_t blocks() const { return divide_up(tiles, block); }
+};
+
+/// A block that is worked on apart pays for reading all of a stack of weights or sums, so that must be small.
+template <class T>
+Sharing share_tiles(const Convolution& shapes, std::size_t threads, std::size_t most_weights,
+                    std::size_t shared_block) {
+  constexpr std::size_t fewest_tiles = 4 * simd::tile_rows, stack_bytes = 450 << 10U;
+  const std::size_t tiles = tile_count(shapes.output), widest = std::max(shapes.input.channels, shapes.output.channels);
+  const bool apart = tiles >= fewest_tiles * threads && shapes.input.channels * shapes.output.channels <= most_weights;
+  const std::size_t most = apart ? std::max(fewest_tiles, stack_bytes / (products * widest * sizeof(T))) : shared_block;
+  const std::size_t blocks =
+      round_up(std::max<std::size_t>(apart ? tiles / most : divide_up(tiles, most), 1), apart ? threads : 1);
+  const std::size_t block = divide_up(tiles, blocks);
+  // Whole register tiles matter more than an even share only if blocks are many.
+  return {tiles, apart, blocks > 4 * threads ? block - block % simd::tile_rows : block};
 }
 
 template <class T>
 void forward(Workspace<T>& space, const Convolution& shapes, const T* input, const std::shared_ptr<T>& filter,
              const simd::Epilogue<T>& epilogue, T* output) {
   const std::size_t depth = shapes.input.channels, cols = shapes.output.channels;
-  const std::size_t tiles = tile_count(shapes.output), block = block_tiles(shapes, 96);
-  const Stack<T> weights(filter, simd::Panels<T>::size(depth, cols));
-  const Stack<T> factors(space, block * depth), results(space, block * cols);
-  for (std::size_t first = 0; first < tiles; first += block) {
-    const std::size_t count = std::min(block, tiles - first);
-    transform_tiles<InputTransform>(space, shapes.input, input, first, count, factors);
-    space.cpu().for_each(products, [&](std::size_t position, std::size_t) {
-      simd::multiply<T>({factors[position], count, depth}, {weights[position], depth, cols},
-                        {results[position], count, cols});
+  const Sharing sharing = share_tiles<T>(shapes, space.cpu().threads(), 256 * 256, 96);
+  const Cpu outer = sharing.apart ? space.cpu() : Cpu(1), inner = sharing.apart ? Cpu(1) : space.cpu();
+  const Stack<T> weights{filter.get(), Stack<T>::step_for(simd::Panels<T>::size(depth, cols))};
+  const std::vector<T> zeros(depth);
+  // On one thread the positions are taken in order, so each result can replace the factors before its own.
+  const std::size_t step = Stack<T>::step_for(sharing.block * std::max(depth, cols)),
+                    lead = sharing.apart ? 1 : products;
+  outer.for_each(sharing.blocks(), [&](std::size_t block, std::size_t worker) {
+    const Stack<T> results{space.rows(worker, (lead + products) * step), step}, factors{results[lead], step};
+    const std::size_t first = block * sharing.block, count = std::min(sharing.block, sharing.tiles - first);
+    transform_tiles<InputTransform>(inner, shapes.input, input, zeros.data(), first, count, factors);
+    inner.for_parts(products, 1, [&](std::size_t begin, std::size_t end, std::size_t) {
+      for (std::size_t position = begin; position < end; ++position)
+        simd::multiply<T>({factors[position], count, depth}, {weights[position], depth, cols},
+                          {results[position], count, cols});
     });
-    restore_tiles(space.cpu(), shapes.output, results, first, count, epilogue, output);
-  }
+    restore_tiles(inner, shapes.output, results, first, count, epilogue, output);
+  });
 }
 
 /// The input's gradient is the convolution of the output's with the filter turned around.
@@ -199,29 +126,40 @@ template <class T>
 void weight_gradient(Workspace<T>& space, const Convolution& shapes, const T* input, const T* output_gradient,
                      T* gradient) {
   const std::size_t rows = shapes.output.channels, cols = shapes.input.channels;
-  const std::size_t tiles = tile_count(shapes.output), block = block_tiles(shapes, 192);
-  const Stack<T> factors(space, block * cols), incoming(space, block * rows), sums(space, rows * cols);
-  for (std::size_t first = 0; first < tiles; first += block) {
-    const std::size_t count = std::min(block, tiles - first);
-    transform_tiles<InputTransform>(space, shapes.input, input, first, count, factors);
-    transform_tiles<OutputGradientTransform>(space, shapes.output, output_gradient, first, count, incoming);
-    space.cpu().for_each(products, [&](std::size_t position, std::size_t worker) {
-      simd::multiply_transposed<T>({incoming[position], count, rows}, {factors[position], count, cols},
-                                   {sums[position], rows, cols}, first > 0, space.packing(worker));
-    });
-  }
-  space.cpu().for_parts(rows, grain_for(products * cols), [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (std::size_t row = begin; row < end; ++row) {
-      const T* const from = sums[0] + row * cols;
-      T* const to = gradient + row * shapes.patch();
-      simd::for_packs<T>(cols, [from, to, cols, step = sums.step()]<class P>(P, std::size_t c) {
-        transform_square<FilterGradientTransform>(
-            [&](std::size_t i, std::size_t j) { return P::load(from + (i * input_side + j) * step + c); },
-            [&](std::size_t i, std::size_t j, P value) {
-              T* const tap = to + (i * filter_side + j) * cols + c;
-              (P::load(tap) + value).store(tap);
-            });
+  const Sharing sharing = share_tiles<T>(shapes, space.cpu().threads(), 64 * 64, 192);
+  const Cpu outer = sharing.apart ? space.cpu() : Cpu(1), inner = sharing.apart ? Cpu(1) : space.cpu();
+  const std::size_t parts = outer.part_count(sharing.blocks(), 1), sums_step = Stack<T>::step_for(rows * cols);
+  const std::size_t step = Stack<T>::step_for(sharing.block * std::max(rows, cols));
+  const auto all_sums = space.borrow(parts * products * sums_step), stacks = space.borrow(parts * 2 * products * step);
+  const std::vector<T> zeros(std::max(rows, cols));
+  outer.for_parts(sharing.blocks(), 1, [&](std::size_t begin, std::size_t end, std::size_t part) {
+    const Stack<T> sums{all_sums.get() + part * products * sums_step, sums_step};
+    const Stack<T> factors{stacks.get() + part * 2 * products * step, step}, incoming{factors[products], step};
+    for (std::size_t block = begin; block < end; ++block) {
+      const std::size_t first = block * sharing.block, count = std::min(sharing.block, sharing.tiles - first);
+      transform_tiles<InputTransform>(inner, shapes.input, input, zeros.data(), first, count, factors);
+      transform_tiles<OutputGradientTransform>(inner, shapes.output, output_gradient, zeros.data(), first, count,
+                                               incoming);
+      inner.for_each(products, [&](std::size_t position, std::size_t worker) {
+        simd::multiply_transposed<T>({incoming[position], count, rows}, {factors[position], count, cols},
+                                     {sums[position], rows, cols}, block > begin, space.products(part + worker));
       });
+    }
+  });
+  space.cpu().for_parts(rows, grain_for(products * cols), [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (std::size_t part = 0; part < parts; ++part) {
+      for (std::size_t row = begin; row < end; ++row) {
+        const T* const from = all_sums.get() + part * products * sums_step + row * cols;
+        T* const to = gradient + row * shapes.patch();
+        simd::for_packs<T>(cols, [from, to, cols, sums_step]<class P>(P, std::size_t c) {
+          transform_square<FilterGradientTransform>(
+              [&](std::size_t i, std::size_t j) { return P::load(from + (i * input_side + j) * sums_step + c); },
+              [&](std::size_t i, std::size_t j, P value) {
+                T* const tap = to + (i * filter_side + j) * cols + c;
+                (P::load(tap) + value).store(tap);
+              });
+        });
+      }
     }
   });
 }

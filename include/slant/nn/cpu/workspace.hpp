@@ -8,6 +8,7 @@
 #include "slant/core/aligned.hpp"
 #include "slant/core/cpu.hpp"
 #include "slant/nn/cpu/memory_pool.hpp"
+#include "slant/simd/sparse_gemm.hpp"
 
 namespace slant::nn::cpu {
 
@@ -30,13 +31,12 @@ class Workspace {
     values.resize(std::max(values.size(), count));
     return values.data();
   }
-  /// One worker's scratch for `simd::multiply_transposed`.
-  [[nodiscard]] AlignedVector<T>& packing(std::size_t worker) { return workers_[worker].packing; }
+  [[nodiscard]] simd::ProductScratch<T>& products(std::size_t worker) { return workers_[worker].products; }
 
  private:
   struct Worker {
     AlignedVector<T> rows;
-    AlignedVector<T> packing;
+    simd::ProductScratch<T> products;
   };
 
   Cpu cpu_;
