@@ -12,6 +12,7 @@ void run_arguments(std::vector<std::string> arguments, const run::Context* paren
   CommandLine line;
   // In the order that --help lists them.
   add_demo(line);
+  add_collect(line);
   add_extract(line);
   add_check(line);
   add_quotes_run(line);

@@ -6,6 +6,7 @@
 
 #include "slant/core/random.hpp"
 
+#include "collection/addresses.hpp"
 #include "support/catch.hpp"
 
 namespace slant::web {
@@ -13,10 +14,7 @@ namespace {
 
 using TextPairs = std::vector<std::pair<std::string, std::string>>;
 
-std::string key_of(const std::string& address) {
-  const std::optional<Url> url = Url::parse(address);
-  return url ? page_key(*url) : "invalid " + address;
-}
+std::string key_of(const std::string& text) { return page_key(address(text)); }
 
 TEST_CASE("links resolve as RFC 3986 has it, with a browser's repairs") {
   const TextPairs cases{{"g", "http://a/b/c/g"},
@@ -72,12 +70,12 @@ TEST_CASE("whatever a link holds, its address reads back as itself") {
   for (std::uint64_t seed = 0; seed < 3000; ++seed) {
     std::string link;
     for (std::uint64_t i = 0; i < seed % 9; ++i) link += pieces[mix_bits(seed * 16 + i) % pieces.size()];
-    const std::string address = resolve_url("https://a.example/b/c", link);
-    if (address.empty()) continue;
+    const std::string resolved = resolve_url("https://a.example/b/c", link);
+    if (resolved.empty()) continue;
     ++made;
     CAPTURE(link);
-    REQUIRE(resolve_url("", address) == address);
-    REQUIRE(std::ranges::none_of(address, detail::needs_escape));
+    REQUIRE(resolve_url("", resolved) == resolved);
+    REQUIRE(std::ranges::none_of(resolved, detail::needs_escape));
   }
   CHECK(made > 2000);
 }

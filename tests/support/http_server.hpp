@@ -54,7 +54,7 @@ class HttpServer {
     std::array<char, 4096> block{};
     while (!request.ends_with("\r\n\r\n")) {
       const auto count = ::read(connection, block.data(), block.size());
-      if (count <= 0) return;
+      if (count <= 0 || (request.empty() && block[0] < 'A')) return;  // The latter is no HTTP, but such as TLS.
       request.append(block.data(), static_cast<std::size_t>(count));
     }
     const std::scoped_lock lock(mutex_);

@@ -105,6 +105,16 @@ inline void load_square(const std::filesystem::path& path, std::size_t side, std
     std::ranges::copy(detail::upright({side, side, {rgb.begin(), rgb.end()}}, stored.orientation).rgb, rgb.begin());
 }
 
+/// Proves that the bytes decode to a picture with both sides of `least_side` or more, and gives its usual extension.
+[[nodiscard]] inline std::string_view checked_picture_extension(std::string_view bytes, std::size_t least_side) {
+  const Picture picture = detail::decode_stored(bytes, least_side).picture;
+  require<DataError>(std::min(picture.width, picture.height) >= least_side, "the picture has only ", picture.width,
+                     " x ", picture.height, " pixels");
+  constexpr std::string_view first_bytes = "\xFF\x89GBR";
+  constexpr std::array<std::string_view, 6> extensions{".jpg", ".png", ".gif", ".bmp", ".webp", ".avif"};
+  return extensions[std::min(first_bytes.find(bytes.front()), first_bytes.size())];
+}
+
 /// For picking pictures out of a folder; case is ignored. Decoding never looks at the name.
 [[nodiscard]] inline bool has_picture_extension(const std::filesystem::path& path) {
   constexpr std::array<std::string_view, 10> extensions{".jpg",  ".jpeg", ".jpe", ".jfif", ".png",

@@ -164,11 +164,16 @@ class Url {
   return std::ranges::any_of(starts, [&](std::string_view start) { return lower.starts_with(start); });
 }
 
+/// The host without `www.`, and any unusual port.
+[[nodiscard]] inline std::string_view site_of(const Url& url) {
+  const std::string_view site = url.origin().substr(url.origin().find("//") + 2);
+  return site.substr(site.starts_with("www.") ? 4 : 0);
+}
+
 /// The same for addresses that differ only in scheme, `www.`, a last slash, escapes, the order of parameters, or
 /// tracking. It is for telling whether a page is known, not for fetching.
 [[nodiscard]] inline std::string page_key(const Url& url) {
-  std::string_view site = url.origin().substr(url.origin().find("//") + 2), path = url.path();
-  if (site.starts_with("www.")) site.remove_prefix(4);
+  std::string_view path = url.path();
   if (path.ends_with('/')) path.remove_suffix(1);
   std::vector<std::string> parameters;
   for (std::string_view rest = url.query(); !rest.empty();) {
@@ -177,7 +182,7 @@ class Url {
     rest.remove_prefix(std::min(parameter.size() + 1, rest.size()));
   }
   std::ranges::sort(parameters);
-  std::string key = std::string(site) + with_normal_escapes(path);
+  std::string key = std::string(site_of(url)) + with_normal_escapes(path);
   for (std::size_t i = 0; i < parameters.size(); ++i) key += (i == 0 ? '?' : '&') + parameters[i];
   return key;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "slant/core/progress.hpp"
 #include "slant/io/atomic_file.hpp"
@@ -81,7 +82,9 @@ class HubDownload {
     constexpr int max_redirects = 10;
     std::string url = url_;
     for (int hop = 0; hop <= max_redirects; ++hop) {
-      HttpResponse response = client_.request(url, url.starts_with(home_) ? token_ : std::string(), sink);
+      std::vector<std::string> headers;
+      if (!token_.empty() && url.starts_with(home_)) headers.push_back("Authorization: Bearer " + token_);
+      HttpResponse response = client_.request(url, headers, sink);
       if (response.redirect.empty()) {
         require<IoError>(response.status == 200, "the server answered ", response.status, advice(response.status));
         return response;
