@@ -46,7 +46,7 @@ struct RecordOptions {
   std::size_t max_depth = 128;
   /// In order of preference.
   std::vector<Alias> aliases{};
-  /// The records are texts. A file without `id` has them numbered, and a text file in a folder is one, with `id`,
+  /// The records are texts. A file without ids has them numbered, and a text file in a folder is one, with `id`,
   /// `date`, `title` and `text`.
   bool documents = false;
 };
@@ -59,7 +59,6 @@ struct RecordOptions {
           .optional = std::move(optional),
           .aliases = {{"id", "url", Use::if_url},
                       {"id", "source", Use::if_url},
-                      {"id", "fingerprint"},
                       {"text", "maintext"},
                       {"text", "plaintext"},
                       {"date", "publish_date"},

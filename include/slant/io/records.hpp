@@ -127,7 +127,8 @@ class RecordReader {
  private:
   struct Field {
     std::string_view value;
-    std::vector<char> gave;  // Whether each source has given a value.
+    std::vector<char> gave;      // Whether each source has given a value.
+    bool given_by_name = false;  // Whether one that is no alias has.
     text::DateOrder date_order = text::DateOrder::unknown;
   };
   static constexpr std::size_t no_source = SIZE_MAX, mark_shift = 40;
@@ -198,17 +199,12 @@ class RecordReader {
     if (const std::size_t at = find_source(index, 0); at != no_source) {
       field.value = record_.values[wanted.sources[at].column];
       field.gave[at] = 1;
-    } else if (wanted.numbered && !has_own_column(wanted)) {
+      field.given_by_name = field.given_by_name || !wanted.sources[at].alias;
+    } else if (wanted.numbered && !field.given_by_name) {
       field.value = numbered_id_ = '#' + std::to_string(count_);
     } else if (wanted.required) {
       record_.problem = "no " + wanted.name;
     }
-  }
-
-  [[nodiscard]] bool has_own_column(const detail::Request::Field& wanted) const {
-    return std::ranges::any_of(wanted.sources, [&](const detail::Request::Source& source) {
-      return !source.alias && source_.layout()->present[source.column];
-    });
   }
 
   /// A few such records are damage. Many mean another encoding, and skipping them would bias the results.

@@ -23,12 +23,13 @@ class CsvParser : public RecordParser {
  public:
   CsvParser(Window text, const Request& request)
       : RecordParser(request), text_(std::move(text)), request_(&request), columns_(request.columns.size()) {
-    Header header = find_header();
-    if (!header.complete && is_trafilatura_table()) {
+    Header header;
+    if (is_trafilatura_table()) {
       header = {.dialect = {.separator = '\t'}, .names = {trafilatura_columns.begin(), trafilatura_columns.end()}};
       missing_word_ = "null";
-    } else if (header.quoted) {
-      missing_word_ = "NA";  // R quotes all text, and leaves this bare.
+    } else {
+      header = find_header();
+      if (header.quoted) missing_word_ = "NA";  // R quotes all text, and leaves this bare.
     }
     shown().format = describe(header);
     shown().names = header.names;
@@ -41,8 +42,8 @@ class CsvParser : public RecordParser {
       shown().present[column] = true;
     }
     const std::string names = list_names(header.names);
-    require<DataError>(simdjson::validate_utf8(names) || header.complete, request.file, ": ", not_utf8);
-    request.require_fields(layout().present, "no column is named", "the header has " + names);
+    request.require_fields(layout().present, "no column is named",
+                           simdjson::validate_utf8(names) ? "the header has " + names : std::string(not_utf8));
     width_ = header.names.size();
     while (width_ > 0 && trim_field(header.names[width_ - 1]).empty()) --width_;
     number_ = header.number;
@@ -78,7 +79,6 @@ class CsvParser : public RecordParser {
     std::size_t number = 0, end = 0;
     std::pair<std::size_t, std::size_t> wanted{};  // How many required names it has, and then optional ones.
     bool quoted = false;
-    bool complete = false;  // It has every required field.
   };
 
   /// trafilatura writes these with no header.
@@ -88,8 +88,8 @@ class CsvParser : public RecordParser {
 
   bool is_trafilatura_table() {
     rows_.set_dialect({.separator = '\t'});
-    return rows_.read(text_, 0, request_->max_record_bytes).status == CsvRows::Status::row &&
-           rows_.size() == trafilatura_columns.size() && rows_.cell(0).starts_with("http") &&
+    return text_.peek(4) == "http" && rows_.read(text_, 0, request_->max_record_bytes).status == CsvRows::Status::row &&
+           rows_.size() == trafilatura_columns.size() &&
            (rows_.cell(6) == "null" || text::parse_date(rows_.cell(6)).date);
   }
 
@@ -133,12 +133,9 @@ class CsvParser : public RecordParser {
     for (std::size_t i = 0; i < rows_.size(); ++i)
       present[request_->find(header.names.emplace_back(rows_.cell(i)))] = true;
     const bool any_required = std::ranges::any_of(request_->fields, &Request::Field::required);
-    header.complete = true;
     for (const Request::Field& field : request_->fields)
       if (Request::found(field, present))
         ++(field.required || !any_required ? header.wanted.first : header.wanted.second);
-      else if (field.required && !field.numbered)
-        header.complete = false;
     return header;
   }
 
