@@ -196,6 +196,7 @@ TEST_CASE("folders of text files and ConvoKit corpora give the clean speeches' m
   dir.folder("headed", {{"a.txt", "Remarks\r\nDate: March 9, 2012\r\n\r\n" + texts[0]}, {"b.txt", texts[1]}});
   CHECK_THAT(dir.match("headed", "articles.csv").err, ContainsSubstring("b.txt, record 1: no date in the file's name"));
   CHECK(read_csv(dir / "out/matches.csv").column("speech_id") == Words{"a", "a"});
+  CHECK(read_csv(dir / "out/matches.csv").rows[0].at("begin") == "29");  // Each line end counts once.
 }
 
 TEST_CASE("a refusal names the file, the record and the cure, and slant check gives the same") {
@@ -215,6 +216,8 @@ TEST_CASE("a refusal names the file, the record and the cure, and slant check gi
            {R"({"outlet": "a", "when": "2012-03-10", "text": "b"})", "bad: no record has the field 'date'",
             "--column date=NAME"},
            {clean_articles(), "bad: no column is named 'bdy'", "--column text=NAME", {"--column", "bad:text=bdy"}},
+           {"outlet,date,text\na,40977,b\n", "bad has no usable article: 1 with an unreadable date (first: record 2",
+            "save it as YYYY-MM-DD"},
            {many_accents, "bad, record 11: the text is not UTF-8", "--encoding"},
            {clean_articles(), "bad is UTF-8, not cp1252", "--encoding FILE:cp1252", {"--encoding", "bad:cp1252"}},
            {"outlet,date,text\na,03/04/2012,b\na,05/04/2012,b\n", "bad, record 2: in dates such as '03/04/2012'",

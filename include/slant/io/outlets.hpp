@@ -157,7 +157,7 @@ class OutletTable {
                        "'; keep one of the two");
     reader.skip("'" + outlet.name + "' is already listed");
   }
-  require<DataError>(!table.outlets().empty(), reader.file(), " lists no usable outlet");
+  reader.require_usable("outlet");
   require<DataError>(
       reader.has("leaning") || reader.has("category"), reader.file(),
       ": no column is named 'leaning' or 'category'; if one holds the leaning, say --column leaning=NAME");

@@ -51,7 +51,7 @@ struct RecordOptions {
   bool documents = false;
 };
 
-/// For articles and speeches, as Media Cloud, news-please, trafilatura, Fundus and ConvoKit export them too.
+/// For articles and speeches, as Media Cloud, news-please, trafilatura and ConvoKit export them too.
 [[nodiscard]] inline RecordOptions document_fields(std::vector<std::string> required,
                                                    std::vector<std::string> optional = {}) {
   using Use = Alias::Use;
@@ -60,10 +60,8 @@ struct RecordOptions {
           .aliases = {{"id", "url", Use::if_url},
                       {"id", "source", Use::if_url},
                       {"text", "maintext"},
-                      {"text", "plaintext"},
                       {"date", "publish_date"},
                       {"date", "date_publish"},
-                      {"date", "publishing_date"},
                       {"date", "meta.date"},
                       {"date", "conversation.date"},
                       {"date", "timestamp", Use::where_absent},

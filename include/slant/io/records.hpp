@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
-#include <optional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -102,8 +103,22 @@ class RecordReader {
     const std::string file = source_.file(mark >> mark_shift);
     const std::size_t number = mark & ((std::size_t{1} << mark_shift) - 1);
     require<DataError>(static_cast<bool>(reading_.on_skip), file, ", record ", number, ": ", reason);
-    ++skipped_;
+    if (skipped_++ == 0)
+      first_skip_ = message(file == path_.native() ? "" : file + ", ", "record ", number, ": ", reason);
+    if (std::string kind = kind_of(reason); reasons_.size() < 10 || reasons_.contains(kind))
+      ++reasons_[std::move(kind)];
     reading_.on_skip(file, number, reason);
+  }
+
+  /// After the last record: refuses an input whose records were all skipped, and says why they were.
+  void require_usable(std::string_view noun) const {
+    if (count_ > skipped_) return;
+    std::string reasons;
+    for (const auto& [reason, count] : reasons_)
+      reasons += message(reasons.empty() ? "" : "; ", count, " with ", reason);
+    throw DataError(
+        message(file(), " has no usable ", noun, ": ",
+                count_ == 0 ? "it has no records; export it again" : reasons + " (first: " + first_skip_ + ")"));
   }
 
   /// The file being read, and after the last record the input.
@@ -158,6 +173,11 @@ class RecordReader {
       if (fields_[i].date_order != text::DateOrder::unknown) form.date_order = to_string(fields_[i].date_order);
     }
     return form;
+  }
+
+  static std::string kind_of(std::string_view reason) {
+    if (reason.starts_with("cannot read the date")) return "an unreadable date";
+    return reason.starts_with("no ") ? std::string(reason) : message("the fault '", reason, "'");
   }
 
   void note_layout() {
@@ -237,7 +257,8 @@ class RecordReader {
   std::vector<Field> fields_;
   std::vector<bool> present_;
   std::vector<std::string> formats_, first_names_;
-  std::string numbered_id_;
+  std::map<std::string, std::size_t> reasons_;
+  std::string numbered_id_, first_skip_;
   std::size_t count_ = 0, skipped_ = 0, wrongly_encoded_ = 0, described_ = SIZE_MAX;
 };
 

@@ -117,7 +117,7 @@ class InputChecker {
   void check_texts() {
     io::RecordReader reader(input_->path, io::text_fields(), reading_);
     for (; reader.next(); ++input_->usable) report(context_->progress, reader.progress("Reading texts"));
-    require<DataError>(input_->usable > 0, reader.file(), " has no usable text");
+    reader.require_usable("article");
     input_->notes.emplace_back("the quote commands need a date too; if a column holds it, say --column date=NAME");
   }
 

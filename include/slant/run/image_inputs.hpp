@@ -119,6 +119,7 @@ class PictureLister {
         add(item, locate_picture(source, std::string(reader.field("image"))), reader.number(),
             texts_wanted_ ? reader.key("text") : "");
     }
+    reader.require_usable("picture");
   }
 
   /// The article of `a.jpg` is `a.jpg.txt` or `a.txt`.

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,49 +22,15 @@
 namespace slant::run {
 namespace detail {
 
-/// A reader of dated records that can say why none was usable.
-class DatedRecords {
- public:
-  DatedRecords(const std::filesystem::path& path, io::RecordOptions options, io::Reading reading)
-      : reader_(path, std::move(options), counting(std::move(reading))) {}
-
-  [[nodiscard]] std::optional<text::Date> next() {
-    while (reader_.next()) {
-      const text::ParsedDate when = reader_.date("date");
-      if (when.date) return when.date;
-      reader_.skip(when.problem);
-    }
-    return {};
+/// Moves to the next record that has a date. Empty at the end.
+[[nodiscard]] inline std::optional<text::Date> next_dated(io::RecordReader& reader) {
+  while (reader.next()) {
+    const text::ParsedDate when = reader.date("date");
+    if (when.date) return when.date;
+    reader.skip(when.problem);
   }
-
-  [[nodiscard]] io::RecordReader& reader() { return reader_; }
-
-  void require_some(std::size_t usable, std::string_view what) const {
-    std::string reasons;
-    for (const auto& [reason, count] : reasons_)
-      reasons += message(reasons.empty() ? ": " : "; ", count, " with ", reason);
-    require<DataError>(usable > 0, reader_.file(), " has no usable ", what, reasons);
-  }
-
- private:
-  io::Reading counting(io::Reading reading) {
-    if (!reading.on_skip) return reading;
-    reading.on_skip = [this, on_skip = reading.on_skip](std::string_view file, std::size_t record,
-                                                        std::string_view why) {
-      on_skip(file, record, why);
-      if (reasons_.size() < 10 || reasons_.contains(kind(why))) ++reasons_[kind(why)];
-    };
-    return reading;
-  }
-
-  static std::string kind(std::string_view reason) {
-    if (reason.starts_with("cannot read the date")) return "an unreadable date";
-    return reason.starts_with("no ") ? std::string(reason) : message("the fault '", reason, "'");
-  }
-
-  std::map<std::string, std::size_t> reasons_;
-  io::RecordReader reader_;
-};
+  return {};
+}
 
 }  // namespace detail
 
@@ -73,12 +38,10 @@ class DatedRecords {
 [[nodiscard]] inline std::vector<quotes::Speech> read_speeches(const Context& context,
                                                                const std::filesystem::path& path,
                                                                io::Reading reading = {}) {
-  detail::DatedRecords records(path, io::document_fields({"id", "date", "text"}, {"title", "speaker"}),
-                               std::move(reading));
-  io::RecordReader& reader = records.reader();
+  io::RecordReader reader(path, io::document_fields({"id", "date", "text"}, {"title", "speaker"}), std::move(reading));
   std::vector<quotes::Speech> speeches;
   std::unordered_set<std::string> ids;
-  while (const std::optional<text::Date> date = records.next()) {
+  while (const std::optional<text::Date> date = detail::next_dated(reader)) {
     report(context.progress, reader.progress("Reading speeches"));
     if (ids.emplace(reader.field("id")).second)
       speeches.push_back({std::string(reader.field("id")), *date, std::string(reader.verbatim("text")),
@@ -86,7 +49,7 @@ class DatedRecords {
     else
       reader.skip(message("an earlier speech has the id '", reader.field("id"), "'"));
   }
-  records.require_some(speeches.size(), "speech");
+  reader.require_usable("speech");
   return speeches;
 }
 
@@ -98,38 +61,37 @@ class ArticleReader {
       : context_(&context),
         outlets_(&outlets),
         stage_(stage),
-        records_(path, io::document_fields({"id", "outlet", "date", "text"}, {"title", "url"}), std::move(reading)) {}
+        reader_(path, io::document_fields({"id", "outlet", "date", "text"}, {"title", "url"}), std::move(reading)) {}
 
   /// False at the end, where it throws `DataError` if no article was usable.
   bool next(quotes::Article& article) {
-    io::RecordReader& reader = records_.reader();
-    std::optional<text::Date> date = records_.next();
-    while (date && io::skip_without_outlet(reader)) date = records_.next();
-    report(context_->progress, reader.progress(stage_));
+    std::optional<text::Date> date = detail::next_dated(reader_);
+    while (date && io::skip_without_outlet(reader_)) date = detail::next_dated(reader_);
+    report(context_->progress, reader_.progress(stage_));
     if (!date) {
-      records_.require_some(reader.count() - reader.skipped(), "article");
+      reader_.require_usable("article");
       return false;
     }
-    article.id = reader.field("id");
+    article.id = reader_.field("id");
     article.date = *date;
-    article.title = reader.field("title");
-    article.url = reader.field("url");
-    article.outlet = io::outlet_of(reader, *outlets_, article.url);
-    article.record = reader.mark();
-    article.text = reader.verbatim("text");
+    article.title = reader_.field("title");
+    article.url = reader_.field("url");
+    article.outlet = io::outlet_of(reader_, *outlets_, article.url);
+    article.record = reader_.mark();
+    article.text = reader_.verbatim("text");
     return true;
   }
 
   /// Reports an article that `next` has given as skipped for its id.
   void skip_repeated(const quotes::ArticleHeader& article) {
-    records_.reader().skip(article.record, message("an earlier article has the id '", article.id, "'"));
+    reader_.skip(article.record, message("an earlier article has the id '", article.id, "'"));
   }
 
  private:
   const Context* context_;
   const io::OutletTable* outlets_;
   std::string stage_;
-  detail::DatedRecords records_;
+  io::RecordReader reader_;
 };
 
 /// Reads `outlet, cluster` and optionally `speech_id, date`.
@@ -156,10 +118,8 @@ class ArticleReader {
       throw DataError(message(reader.file(), ", record ", reader.number(), ": ", error.what()));
     }
   }
-  quotes::QuoteGraph graph = std::move(builder).build();
-  require<DataError>(graph.cites.size() > 0, reader.file(), " has no usable edge: ", reader.count(), " records, ",
-                     reader.skipped(), " skipped");
-  return graph;
+  reader.require_usable("edge");
+  return std::move(builder).build();
 }
 
 /// An empty table if there is no file.

@@ -50,7 +50,7 @@ inline std::string_view date_in_heading(std::string_view text) {
   constexpr int max_lines = 5;
   for (int i = 0; i < max_lines; ++i) {
     text = ascii::trim(text);
-    std::string_view line = text.substr(0, ascii::find_any<'\r', '\n'>(text));
+    std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(line.size());
     if (ascii::equal_ignoring_case(line.substr(0, 5), "date:")) line.remove_prefix(5);
     if (could_be_date(trim_field(line))) return trim_field(line);
@@ -58,12 +58,23 @@ inline std::string_view date_in_heading(std::string_view text) {
   return {};
 }
 
+/// As Python and R read text, so that offsets do not depend on the system that saved it.
+inline std::string with_line_feeds(std::string_view text) {
+  std::string result;
+  for (std::size_t end = 0; (end = text.find('\r')) != std::string_view::npos;) {
+    result.append(text.substr(0, end)).push_back('\n');
+    text.remove_prefix(end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
+  }
+  result.append(text);
+  return result;
+}
+
 /// Reads a text file as one record, whose `id` is its path without the extension.
 class DocumentParser : public RecordParser {
  public:
   DocumentParser(Window text, const Request& request, const std::filesystem::path& name)
       : RecordParser(request),
-        text_(std::move(text)),
+        input_(std::move(text)),
         request_(&request),
         id_(name.parent_path() / name.stem()),
         title_(name.stem()),
@@ -75,7 +86,9 @@ class DocumentParser : public RecordParser {
   bool next(RawRecord& record) override {
     if (std::exchange(done_, true)) return false;
     record.number = 1;
-    const std::string_view text = text_.peek(request_->max_record_bytes + 1);
+    const std::string_view written = input_.peek(request_->max_record_bytes + 1);
+    text_ = with_line_feeds(written);
+    const std::string_view text = text_;
     if (date_.empty()) date_ = date_in_heading(text);
     for (const auto& [name, value] :
          {std::pair<std::string_view, std::string_view>{"id", id_}, {"title", title_}, {"date", date_}, {"text", text}})
@@ -84,7 +97,7 @@ class DocumentParser : public RecordParser {
         shown().present[column] = true;
       }
     const auto needs_date = [](const Request::Field& field) { return field.required && field.name == "date"; };
-    if (text.size() > request_->max_record_bytes)
+    if (written.size() > request_->max_record_bytes)
       record.problem = request_->too_long();
     else if (!text.empty() && !simdjson::validate_utf8(text))
       record.problem = not_utf8;
@@ -96,9 +109,9 @@ class DocumentParser : public RecordParser {
   }
 
  private:
-  Window text_;
+  Window input_;
   const Request* request_;
-  std::string id_, title_, date_;
+  std::string id_, title_, date_, text_;
   bool done_ = false;
 };
 
