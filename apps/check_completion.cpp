@@ -31,7 +31,8 @@ matrix::IncompleteMatrix<float> grouped_cells() {
 void compare_at_rank(const Cpu& cpu, const matrix::CompletionWork& gpu, const matrix::IncompleteMatrix<float>& data,
                      std::size_t rank) {
   const auto complete = [&](const matrix::CompletionWork& device) {
-    return device.start(data, {.max_rank = rank, .tolerance = 0, .max_iterations = 2})(5);
+    constexpr auto method = matrix::CompletionMethod::alternating;  // The only one that a GPU has.
+    return device.start(data, {.max_rank = rank, .tolerance = 0, .max_iterations = 2, .method = method})(5);
   };
   const auto cells = [](const matrix::Completion<float>& fit) {
     std::vector<float> values(std::size_t{rows} * cols);

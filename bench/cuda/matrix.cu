@@ -24,7 +24,7 @@ void keep_best(bench::TimedCompletion<T>& best, bench::TimedCompletion<T> run) {
 
 /// Each side's time is the best of its runs.
 template <class T>
-void compare(const cuda::Gpu& gpu, const bench::CompletionCase<T>& problem, int runs) {
+void compare(const cuda::Gpu& gpu, bench::CompletionCase<T> problem, int runs) {
   constexpr double never = std::numeric_limits<double>::infinity();
   bench::TimedCompletion<T> ours{never, never}, peer = ours;
   for (int run = 0; run <= runs; ++run) keep_best(ours, bench::time_completion(gpu, problem));
@@ -32,18 +32,22 @@ void compare(const cuda::Gpu& gpu, const bench::CompletionCase<T>& problem, int 
   for (const std::size_t threads : {cores, divide_up(cores, 2)})
     for (int run = 0; run < runs; ++run) keep_best(peer, bench::time_on_cpu(threads, problem));
 
-  const double gap = std::abs(ours.fit.objective / peer.fit.objective - 1);
+  const auto gap_to = [&](const auto& other) { return std::abs(ours.fit.objective / other.fit.objective - 1); };
   const auto print = [&](std::string_view counted, double our_seconds, double peer_seconds) {
     std::cout << "row\t" << problem.name << ", rank cap " << problem.rank << ", "
               << (problem.lambdas.size() > 1 ? message(problem.lambdas.size(), " lambdas, ") : "")
               << (std::is_same_v<T, float> ? "float, " : "double, ") << counted << '\t' << 1 / our_seconds
-              << "\tSlant CPU\t" << 1 / peer_seconds << "\tfits/s\tobjectives differ by " << gap << "; "
+              << "\tSlant CPU\t" << 1 / peer_seconds << "\tfits/s\tobjectives differ by " << gap_to(peer) << "; "
               << ours.iterations << " and " << peer.iterations << " iterations\n"
               << std::flush;
   };
   print("with set-up and transfers", ours.whole, peer.whole);
   print("matrix loaded, factors downloaded", ours.solving, peer.solving);
-  require(gap < 1e-5, "the GPU's objective is ", ours.fit.objective, " and the CPU's ", peer.fit.objective);
+
+  // The CPU's fastest method may stop nearer the optimum, so the check is against the one that the GPU has.
+  problem.method = matrix::CompletionMethod::alternating;
+  const bench::TimedCompletion<T> alike = bench::time_on_cpu(cores, problem);
+  require(gap_to(alike) < 1e-5, "the GPU's objective is ", ours.fit.objective, " and the CPU's ", alike.fit.objective);
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ struct CompletionCase {
   matrix::IncompleteMatrix<T> data;
   std::vector<double> lambdas;
   std::size_t rank = 10;
+  matrix::CompletionMethod method = matrix::CompletionMethod::automatic;
 };
 
 template <class T>
@@ -39,7 +40,8 @@ TimedCompletion<T> time_completion(const Device& device, const CompletionCase<T>
   const auto start = Clock::now();
   {
     matrix::IncompleteMatrix<T> given = std::move(data);  // So that every device pays for freeing it.
-    matrix::SoftImpute<T, Device> solver(device, std::move(given), {.max_rank = problem.rank});
+    matrix::SoftImpute<T, Device> solver(device, std::move(given),
+                                         {.max_rank = problem.rank, .method = problem.method});
     const auto ready = Clock::now();
     for (const double lambda : problem.lambdas) {
       result.fit = solver.solve(lambda);

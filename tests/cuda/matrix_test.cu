@@ -76,7 +76,8 @@ void require_same_fit(const Completion<T>& gpu, const Completion<T>& cpu) {
 }
 
 template <class T>
-void require_same_steps(const cuda::Gpu& gpu, const Dense& x, Form form, const matrix::SoftImputeOptions& options) {
+void require_same_steps(const cuda::Gpu& gpu, const Dense& x, Form form, matrix::SoftImputeOptions options) {
+  options.method = matrix::CompletionMethod::alternating;
   const IncompleteMatrix<T> data = incomplete<T>(x, form);
   const Completion<T> expected = matrix::soft_impute(Cpu(1), data, 1.5, options);
   REQUIRE(expected.factors.rank() > 0);
@@ -172,6 +173,17 @@ TEST_CASE("the GPU refuses a rank past its limit", "[matrix]") {
   const auto data = IncompleteMatrix<float>::few_observed({{300, 300, {}}, {}});
   CHECK_THROWS_WITH(matrix::soft_impute(cuda::Gpu(), data, 1, {.max_rank = 257}),
                     "on a GPU the highest rank is 256, not 257");
+}
+
+TEST_CASE("the GPU reaches the fit of the CPU's Gram method, which it refuses itself", "[matrix]") {
+  const cuda::Gpu gpu;
+  const auto data = incomplete<double>(uneven(9, 40, 0.4, Form::few_hidden), Form::few_hidden);
+  const matrix::SoftImputeOptions close{.max_rank = 9, .tolerance = 1e-12};
+  matrix::SoftImputeOptions by_gram = close;
+  by_gram.method = matrix::CompletionMethod::gram;
+  const Dense expected = cells_of(matrix::soft_impute(Cpu(1), data, 6, by_gram));
+  CHECK(reference::relative_error(matrix::soft_impute(gpu, data, 6, close).factors, expected) < 1e-4);
+  CHECK_THROWS_WITH(matrix::soft_impute(gpu, data, 6, by_gram), ContainsSubstring("needs the CPU"));
 }
 
 #ifndef __CUDACC__

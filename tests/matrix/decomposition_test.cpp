@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <utility>
 #include <vector>
 
+#include "slant/matrix/dense_eigen.hpp"
 #include "slant/matrix/procrustes.hpp"
 #include "slant/matrix/soft_impute.hpp"
 #include "slant/matrix/truncated_svd.hpp"
@@ -18,6 +21,10 @@ using reference::Dense;
 namespace {
 
 constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+
+/// Whether the hidden cells are the listed ones, and a method that takes that form.
+constexpr std::array ways{std::pair{false, CompletionMethod::automatic}, std::pair{true, CompletionMethod::alternating},
+                          std::pair{true, CompletionMethod::gram}};
 
 template <class T = double>
 SparseMatrix<T> known_cells(const Dense& x, bool with_zeros) {
@@ -52,17 +59,18 @@ Dense mostly_zero(std::size_t rows, std::size_t cols, Random& random) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("soft-impute reaches the dense reference's optimum from both forms of input", "", float, double) {
+TEMPLATE_TEST_CASE("soft-impute reaches the dense reference's optimum from both forms and by both methods", "", float,
+                   double) {
   Random random(1);
   for (int trial = 0; trial < 24; ++trial) {
     const std::size_t rows = 1 + random.below(40), cols = 1 + random.below(40);
     const Dense x = with_hidden(mostly_zero(rows, cols, random), random.uniform(0, 0.5), random);
     const double lambda = random.uniform(0.8, 2);
     const reference::Fit want = reference::soft_impute(x, lambda, 200);
-    for (const bool list_hidden : {false, true}) {
-      CAPTURE(rows, cols, lambda, list_hidden);
+    for (const auto& [list_hidden, method] : ways) {
+      CAPTURE(rows, cols, lambda, list_hidden, method);
       const auto fit = soft_impute(Cpu(1), incomplete<TestType>(x, list_hidden), lambda,
-                                   {.max_rank = 40, .tolerance = 1e-10, .max_iterations = 2000});
+                                   {.max_rank = 40, .tolerance = 1e-10, .max_iterations = 2000, .method = method});
       CHECK(fit.converged);
       CHECK_FALSE(fit.rank_capped);
       CHECK(fit.objective == Approx(want.objective).epsilon(1e-5).margin(1e-9));
@@ -76,7 +84,8 @@ TEMPLATE_TEST_CASE("soft-impute reaches the dense reference's optimum from both 
 TEST_CASE("a warm path gives the cold results in fewer iterations, and its rank grows") {
   Random random(2);
   const auto x = incomplete(with_hidden(mostly_zero(60, 200, random), 0.3, random), true);
-  const SoftImputeOptions options{.max_rank = 12, .tolerance = 1e-9, .max_iterations = 500};
+  const CompletionMethod method = GENERATE(CompletionMethod::alternating, CompletionMethod::gram);
+  const SoftImputeOptions options{.max_rank = 12, .tolerance = 1e-9, .max_iterations = 500, .method = method};
   SoftImpute<double> path(Cpu(1), x, options);
   std::size_t warm_iterations = 0, cold_iterations = 0;
   std::vector<std::size_t> ranks;
@@ -97,10 +106,10 @@ TEST_CASE("a warm path gives the cold results in fewer iterations, and its rank 
 TEST_CASE("a zero matrix, or a lambda above the top singular value, gives rank 0") {
   Dense ones(3, 3);
   std::ranges::fill(ones.values(), 1);
-  for (const bool list_hidden : {false, true}) {
+  for (const auto& [list_hidden, method] : ways) {
     for (const auto& [x, lambda, objective] :
          {std::tuple{Dense(3, 3), 0.0, 0.0}, {Dense(3, 3), 1.0, 0.0}, {ones, 3.01, 4.5}}) {
-      const auto fit = soft_impute(Cpu(1), incomplete(x, list_hidden), lambda);
+      const auto fit = soft_impute(Cpu(1), incomplete(x, list_hidden), lambda, {.method = method});
       CHECK(fit.converged);
       CHECK(fit.factors.rank() == 0);
       CHECK(fit.objective == Approx(objective));
@@ -123,8 +132,8 @@ TEST_CASE("a row or column with no observed cell has no estimate") {
   for (std::size_t i = 0; i < 5; ++i) x(i, 2) = unknown;
   std::ranges::fill(x.row(4), unknown);
   x(0, 0) = unknown;
-  for (const bool list_hidden : {false, true}) {
-    const auto fit = soft_impute(Cpu(1), incomplete(x, list_hidden), 0.01);
+  for (const auto& [list_hidden, method] : ways) {
+    const auto fit = soft_impute(Cpu(1), incomplete(x, list_hidden), 0.01, {.method = method});
     CHECK_FALSE(fit.estimate(0, 2).has_value());
     CHECK_FALSE(fit.estimate(4, 0).has_value());
     CHECK(fit.estimate(0, 0).has_value());
@@ -146,9 +155,10 @@ TEST_CASE("with 90% hidden the fit matches the reference, and a run cut short sa
 TEST_CASE("soft-impute gives the same bytes on any number of threads") {
   Random random(5);
   const Dense x = with_hidden(mostly_zero(30, 9000, random), 0.2, random);
-  for (const bool list_hidden : {false, true}) {
+  for (const auto& [list_hidden, method] : ways) {
     const auto matrix = incomplete<float>(x, list_hidden);
-    const auto one = soft_impute(Cpu(1), matrix, 20), three = soft_impute(Cpu(3), matrix, 20);
+    const auto one = soft_impute(Cpu(1), matrix, 20, {.method = method});
+    const auto three = soft_impute(Cpu(3), matrix, 20, {.method = method});
     CHECK(one.factors.rank() > 0);
     CHECK((one.factors.right == three.factors.right));
     CHECK(one.objective == three.objective);
@@ -165,6 +175,57 @@ TEST_CASE("bad cells and settings are refused by name") {
   const auto x = IncompleteMatrix<double>::few_observed({pattern, {1.0}});
   CHECK_THROWS_WITH(soft_impute(Cpu(1), x, -1), ContainsSubstring("lambda"));
   CHECK_THROWS_WITH(soft_impute(Cpu(1), x, 1, {.max_rank = 0}), ContainsSubstring("max_rank"));
+  CHECK_THROWS_WITH(soft_impute(Cpu(1), x, 1, {.method = CompletionMethod::gram}), ContainsSubstring("few_hidden"));
+}
+
+TEST_CASE("a short, wide matrix with few cells hidden reaches its optimum at the default tolerance") {
+  Random random(8);
+  Dense x(24, 1500);
+  for (double& value : x.values()) value = random.uniform() < 0.1 ? 1 : 0;
+  x = with_hidden(x, 0.04, random);
+  constexpr double lambda = 12;  // Among the crowded singular values of the noise.
+  const reference::Fit want = reference::soft_impute(x, lambda, 12);
+  const auto fit = soft_impute(Cpu(1), incomplete(x, true), lambda);
+  CHECK(fit.converged);
+  CHECK(fit.factors.rank() > 1);
+  CHECK_FALSE(fit.rank_capped);
+  CHECK(fit.objective == Approx(want.objective).epsilon(1e-9));
+  const auto cut_short = soft_impute(Cpu(1), incomplete(x, true), lambda, {.max_rank = 1, .max_iterations = 1});
+  CHECK_FALSE(cut_short.converged);
+  CHECK(cut_short.rank_capped);
+  CHECK(cut_short.iterations == 1);
+}
+
+TEST_CASE("the leading eigenpairs of a dense matrix are its planted ones, repeats and all") {
+  Random random(9);
+  for (int trial = 0; trial < 200; ++trial) {
+    const std::size_t size = 1 + random.below(40), count = 1 + random.below(size);
+    const double scale = std::pow(10.0, random.uniform(-30, 30)), blur = std::pow(10.0, -random.uniform(0, 20));
+    std::vector<double> planted(size);
+    for (double& value : planted) value = scale * (static_cast<double>(random.below(4)) - 1 + blur * random.normal());
+    Dense basis(size, size), x(size, size);
+    for (std::size_t i = 0; i < size; ++i) basis(i, i) = 1;
+    for (std::size_t turns = random.below(4) * size; turns > 0; --turns)
+      if (const std::size_t a = random.below(size), b = random.below(size); a != b)
+        reference::turn(basis, a, b, random.uniform(0, 6));
+    for (std::size_t at = 0; at < size * size; ++at)
+      for (std::size_t k = 0; k < size; ++k) x.values()[at] += planted[k] * (basis(at / size, k) * basis(at % size, k));
+    std::ranges::sort(planted, std::greater{});
+
+    CAPTURE(trial, size, count, scale, blur);
+    const Eigenpairs pairs = dense_leading_eigen(x, count);
+    REQUIRE(reference::distance_from_orthonormal(pairs.vectors) < 1e-12);
+    for (std::size_t k = 0; k < count; ++k) {
+      double squares = 0;
+      for (std::size_t i = 0; i < size; ++i) {
+        double residual = -pairs.values[k] * pairs.vectors(i, k);
+        for (std::size_t j = 0; j < size; ++j) residual += x(i, j) * pairs.vectors(j, k);
+        squares += residual * residual;
+      }
+      REQUIRE(std::sqrt(squares) < 1e-11 * scale);
+      REQUIRE(std::abs(pairs.values[k] - planted[k]) < 1e-12 * scale);
+    }
+  }
 }
 
 TEST_CASE("the truncated SVD equals the dense one, wide or tall, small or restarted") {

@@ -67,11 +67,7 @@ class CompletionOps<Cpu, T> {
   }
 
   /// Whether each row, or each column, has an observed cell.
-  [[nodiscard]] std::vector<bool> has_data(std::size_t side) const {
-    std::vector<bool> result(data_[side].rows());
-    for (std::size_t i = 0; i < result.size(); ++i) result[i] = data_[side].observed_in_row(i) > 0;
-    return result;
-  }
+  [[nodiscard]] std::vector<bool> has_data(std::size_t side) const { return data_[side].rows_with_data(); }
   /// Called once for each of the solver's two states.
   [[nodiscard]] std::array<Factor, 2> zero_factors() const {
     return {Factor(data_[0].rows(), width_), Factor(data_[1].rows(), width_)};

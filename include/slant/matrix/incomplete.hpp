@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "slant/core/error.hpp"
 #include "slant/matrix/sparse.hpp"
@@ -40,6 +41,12 @@ class IncompleteMatrix {
   [[nodiscard]] const std::optional<SparsePattern>& hidden() const { return hidden_; }
   [[nodiscard]] std::size_t observed_in_row(std::size_t i) const {
     return hidden_ ? cols() - hidden_->row(i).size() : stored_.pattern().row(i).size();
+  }
+  /// Whether each row has an observed cell.
+  [[nodiscard]] std::vector<bool> rows_with_data() const {
+    std::vector<bool> result(rows());
+    for (std::size_t i = 0; i < rows(); ++i) result[i] = observed_in_row(i) > 0;
+    return result;
   }
 
   [[nodiscard]] IncompleteMatrix transposed() const {

@@ -24,6 +24,7 @@ class OrthonormalBasis {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] MatrixView<const double> rows() const { return rows_.view().slice(0, size_); }
   void clear() { size_ = 0; }
+  void remove_last() { --size_; }
 
   /// Adds the new direction in `candidate`, or a random one if it has none.
   void add(std::span<const double> candidate) {

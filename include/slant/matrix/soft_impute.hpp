@@ -1,58 +1,23 @@
 #pragma once
 
-// Matrix completion: minimises |X - M|^2 / 2 over the observed cells plus lambda times M's nuclear norm, by the
-// alternating least squares of Hastie, Mazumder, Lee and Zadeh (2015). Each half step fills the unknown cells from
-// the current M, holds one factor and solves for the other. Two departures keep the optimum and reach it sooner:
-// - The half step soft-thresholds singular values in place of a ridge, so the rank is exact at all times.
-// - With few cells observed the residual is scaled up, as far as one over their share, while the objective falls.
+// Matrix completion: minimises |X - M|^2 / 2 over the observed cells plus lambda times M's nuclear norm.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
-#include <limits>
-#include <numeric>
-#include <optional>
+#include <type_traits>
 #include <utility>
-#include <vector>
+#include <variant>
 
 #include "slant/core/cpu.hpp"
 #include "slant/core/error.hpp"
-#include "slant/core/matrix.hpp"
-#include "slant/core/random.hpp"
-#include "slant/matrix/completion_ops.hpp"
+#include "slant/matrix/alternating_impute.hpp"
+#include "slant/matrix/completion.hpp"
+#include "slant/matrix/gram_impute.hpp"
 #include "slant/matrix/incomplete.hpp"
-#include "slant/matrix/low_rank.hpp"
-#include "slant/matrix/symmetric_eigen.hpp"
 
 namespace slant::matrix {
-
-struct SoftImputeOptions {
-  std::size_t max_rank = 10;
-  double tolerance = 1e-5;           ///< On the squared change of M in a full-sized half step, relative to |M|^2.
-  std::size_t max_iterations = 100;  ///< For each lambda. An iteration updates both factors.
-  std::uint64_t seed = 0;
-};
-
-template <class T>
-struct Completion {
-  LowRank<T> factors;
-  double lambda = 0;
-  double objective = 0;
-  std::size_t iterations = 0;
-  bool converged = false;
-  bool rank_capped = false;  ///< The rank reached `max_rank`, so a higher one might fit better.
-  std::vector<bool> row_has_data;
-  std::vector<bool> col_has_data;
-
-  /// Empty when no cell of the row, or none of the column, was observed.
-  [[nodiscard]] std::optional<T> estimate(std::size_t row, std::size_t col) const {
-    if (!row_has_data.at(row) || !col_has_data.at(col)) return std::nullopt;
-    return factors(row, col);
-  }
-};
 
 /// Each `solve` starts from the last one's result, so call it with falling lambdas. One call at a time.
 template <class T, CompletionDevice<T> Device = Cpu>
@@ -66,129 +31,46 @@ class SoftImpute {
 
   [[nodiscard]] Completion<T> solve(double lambda) {
     require(lambda >= 0 && std::isfinite(lambda), "lambda must be finite and not negative, not ", lambda);
-    std::size_t side = long_side_, half_steps = 0, calm_steps = 0;
-    double step = std::max(1.0, full_step_ / 2), last_step = 1;
-    bool measured = false;
-    for (;;) {
-      now_.objective = ops_.filled_product(side, now_, step) / 2 +
-                       lambda * std::accumulate(now_.values.begin(), now_.values.end(), 0.0);
-      if (last_step > 1 && !(now_.objective <= before_.objective * (1 + rounding))) {
-        std::swap(now_, before_);  // A step of 1 never raises the objective; a longer one may have to be taken back.
-        step = std::max(1.0, std::exchange(last_step, 1) / 2);
-        measured = false;
-      } else {
-        // The last half step is judged only now, so that the host waits for a device once in each.
-        calm_steps = measured && changed_little(last_step) ? calm_steps + 1 : 0;
-        if (calm_steps == 2 || half_steps == 2 * options_.max_iterations) break;
-        HalfStep half_step = shrink(side, lambda, step);
-        // The long side's change costs more to measure, and matters only once the short side is calm.
-        half_step.measured = measured = (side != long_side_ || calm_steps > 0) && !rank_may_grow(lambda);
-        take(half_step);
-        last_step = std::exchange(step, std::min(full_step_, step * 1.1));
-        ++half_steps;
-      }
-      side = 1 - side;
-    }
-    return result(lambda, divide_up(half_steps, 2), calm_steps == 2);
+    Completion<T> fit = std::visit([&](auto& method) { return method.solve(lambda); }, method_);
+    fit.rank_capped = fit.factors.rank() == max_rank_ && max_rank_ < short_side_;
+    return fit;
   }
 
  private:
-  using Ops = CompletionOps<Device, T>;
-  using State = CompletionState<typename Ops::Factor>;
-
-  static constexpr double rounding = std::numeric_limits<T>::epsilon();
-  /// A direction this much weaker than the first is rounding noise, and could not be made orthogonal to it.
-  static constexpr double negligible = std::max(1e-6, 500 * rounding);
+  using Alternating = detail::AlternatingImpute<T, Device>;
+  static constexpr bool on_cpu = std::same_as<Device, Cpu>;
+  using Method =
+      std::conditional_t<on_cpu, std::variant<Alternating, detail::GramImpute<T>>, std::variant<Alternating>>;
 
   template <class Data>
   SoftImpute(const SoftImputeOptions& options, const Device& device, Data&& matrix)
-      : options_(options),
-        shape_{matrix.rows(), matrix.cols()},
-        rank_(checked_rank(options, matrix)),
-        long_side_(matrix.rows() < matrix.cols() ? 1 : 0),
-        full_step_(full_step(matrix)),
-        random_(options.seed),
-        ops_(device, std::forward<Data>(matrix), rank_),
-        has_data_{ops_.has_data(0), ops_.has_data(1)},
-        now_{ops_.zero_factors(), std::vector<double>(rank_), std::vector<double>(rank_)},
-        before_{ops_.zero_factors(), now_.values, now_.strengths} {
-    fill_with_random_columns(1 - long_side_, 0);
-  }
+      : max_rank_(options.max_rank),
+        short_side_(std::min(matrix.rows(), matrix.cols())),
+        method_(start(options, device, std::forward<Data>(matrix))) {}
 
-  static std::size_t checked_rank(const SoftImputeOptions& options, const IncompleteMatrix<T>& matrix) {
+  template <class Data>
+  static Method start(SoftImputeOptions options, const Device& device, Data&& matrix) {
     require(options.max_rank > 0 && options.max_iterations > 0, "max_rank and max_iterations must be at least 1");
     require(options.tolerance >= 0, "the tolerance must not be negative");
     require(matrix.rows() > 0 && matrix.cols() > 0, "a matrix without rows or columns cannot be completed");
-    return std::min({options.max_rank, matrix.rows(), matrix.cols()});
+    require(options.method != CompletionMethod::gram || (on_cpu && matrix.hidden()),
+            "the Gram method needs the CPU, and a matrix in the few_hidden form");
+    options.max_rank = std::min({options.max_rank, matrix.rows(), matrix.cols()});
+    if constexpr (on_cpu)
+      if (takes_gram(options.method, matrix))
+        return Method(std::in_place_index<1>, device, std::forward<Data>(matrix), options);
+    return Method(std::in_place_index<0>, device, std::forward<Data>(matrix), options);
   }
 
-  static double full_step(const IncompleteMatrix<T>& matrix) {
-    const double cells = static_cast<double>(matrix.rows()) * static_cast<double>(matrix.cols());
-    return matrix.hidden() ? 1 : cells / std::max(1.0, static_cast<double>(matrix.stored().values().size()));
+  static bool takes_gram(CompletionMethod method, const IncompleteMatrix<T>& matrix) {
+    const auto& hidden = matrix.hidden();
+    if (method != CompletionMethod::automatic) return method == CompletionMethod::gram;
+    return hidden && detail::suits_gram(matrix.stored().pattern(), *hidden);
   }
 
-  /// Starts a new state from the soft-thresholded singular values of the last product. `take` gives it its factors.
-  HalfStep shrink(std::size_t side, double lambda, double step) {
-    std::swap(now_, before_);
-    Eigenpairs pairs = symmetric_eigen(ops_.product_gram(side));
-    HalfStep half_step{side, std::move(pairs.vectors)};
-    for (std::size_t k = 0; k < rank_; ++k) {
-      const bool is_live = pairs.values[k] > negligible * negligible * pairs.values[0];
-      const double singular = is_live ? std::sqrt(pairs.values[k]) : 0;
-      now_.values[k] = std::max(0.0, singular - step * lambda);
-      now_.strengths[k] = singular / step;
-      if (is_live) half_step.singular.push_back(singular);
-    }
-    return half_step;
-  }
-
-  void take(const HalfStep& half_step) {
-    ops_.update_factors(half_step, before_, now_);
-    if (half_step.singular.size() < rank_) fill_with_random_columns(half_step.side, half_step.singular.size());
-  }
-
-  /// Whether an unused direction is still rising towards lambda.
-  [[nodiscard]] bool rank_may_grow(double lambda) const {
-    const std::size_t unused = rank();
-    return unused < rank_ &&
-           now_.strengths[unused] - before_.strengths[unused] > std::sqrt(options_.tolerance) * lambda;
-  }
-
-  [[nodiscard]] bool changed_little(double step) const {
-    const double size = std::inner_product(now_.values.begin(), now_.values.end(), now_.values.begin(), 0.0);
-    // A short step changes little however far the optimum is, so the change is scaled to a full one.
-    return ops_.squared_change() * std::pow(full_step_ / step, 2) <= options_.tolerance * size;
-  }
-
-  void fill_with_random_columns(std::size_t side, std::size_t kept) {
-    ops_.fill_with_random_columns(now_.factors[side], kept, Random(random_.bits()));
-  }
-
-  [[nodiscard]] std::size_t rank() const { return std::ranges::find(now_.values, 0.0) - now_.values.begin(); }
-
-  [[nodiscard]] Completion<T> result(double lambda, std::size_t iterations, bool converged) const {
-    std::vector<T> values(rank());
-    for (std::size_t k = 0; k < values.size(); ++k) values[k] = static_cast<T>(now_.values[k]);
-    return {.factors = {ops_.download(now_.factors[0], rank()), values, ops_.download(now_.factors[1], rank())},
-            .lambda = lambda,
-            .objective = now_.objective,
-            .iterations = iterations,
-            .converged = converged,
-            .rank_capped = rank() == rank_ && rank_ < std::min(shape_[0], shape_[1]),
-            .row_has_data = has_data_[0],
-            .col_has_data = has_data_[1]};
-  }
-
-  SoftImputeOptions options_;
-  std::array<std::size_t, 2> shape_;
-  std::size_t rank_;
-  std::size_t long_side_;
-  double full_step_;
-  Random random_;
-  Ops ops_;
-  std::array<std::vector<bool>, 2> has_data_;
-  State now_;
-  State before_;
+  std::size_t max_rank_;
+  std::size_t short_side_;
+  Method method_;
 };
 
 /// Completes `matrix` at one lambda.

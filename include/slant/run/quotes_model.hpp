@@ -57,7 +57,9 @@ inline bool repays_gpu(const Cpu& cpu, const quotes::HoldOut& split, std::size_t
   const matrix::SparsePattern& edges = split.training;
   const auto rank = static_cast<double>(std::max<std::size_t>(16, std::min({max_rank, edges.rows(), edges.cols()})));
   const auto cells = static_cast<double>(edges.size() + split.hidden.size());
-  const double products = rank * (cells + rank * static_cast<double>(edges.rows() + edges.cols()) / 4);
+  const double products = matrix::detail::suits_gram(edges, split.hidden)
+                              ? rank * cells / 3
+                              : rank * (cells + rank * static_cast<double>(edges.rows() + edges.cols()) / 4);
   constexpr double products_per_second = 4e7;  // Of a half step's, for the whole path on one thread.
   return products > 1.5 * products_per_second * std::pow(static_cast<double>(cpu.threads()), 0.75);
 }

@@ -12,6 +12,7 @@
 #include "slant/core/aligned.hpp"
 #include "slant/core/matrix.hpp"
 #include "slant/simd/highway.hpp"
+#include "slant/simd/pack.hpp"
 
 namespace slant::simd::inline SLANT_SIMD_TARGET {
 
@@ -102,18 +103,47 @@ auto with_row_sum(std::size_t width, const Body& body) {
   }
 }
 
+namespace detail {
+
+/// The first `Rows` rows and `Vectors` vectors of `thin_product`.
+template <std::size_t Rows, std::size_t Vectors, class T>
+HWY_INLINE void thin_tile(const T* a, std::size_t row_step, std::size_t column_step, MatrixView<const T> thin,
+                          MatrixView<T> out) {
+  using P = FullPack<T>;
+  std::array<P, Rows * Vectors> sums;
+  SLANT_UNROLL for (P& sum : sums) sum = 0;
+  for (std::size_t k = 0; k < thin.rows(); ++k, a += column_step) {
+    SLANT_UNROLL for (std::size_t i = 0; i < sums.size(); ++i) {
+      sums[i] = multiply_add(P(a[i / Vectors * row_step]), P::load(&thin(k, i % Vectors * lanes<T>)), sums[i]);
+    }
+  }
+  SLANT_UNROLL for (std::size_t i = 0; i < sums.size(); ++i) sums[i].store(&out(i / Vectors, i % Vectors * lanes<T>));
+}
+
+/// `Vectors` vectors of every row. Eight sums at a time hide the wait for each multiply-add.
+template <std::size_t Vectors, class T>
+void thin_strip(const T* a, std::size_t row_step, std::size_t column_step, MatrixView<const T> thin,
+                MatrixView<T> out) {
+  constexpr std::size_t rows = 8 / Vectors;
+  const std::size_t whole = out.rows() - out.rows() % rows;
+  for (std::size_t i = 0; i < whole; i += rows)
+    thin_tile<rows, Vectors>(a + i * row_step, row_step, column_step, thin, out.slice(i, rows));
+  for (std::size_t i = whole; i < out.rows(); ++i)
+    thin_tile<1, Vectors>(a + i * row_step, row_step, column_step, thin, out.slice(i, 1));
+}
+
+}  // namespace detail
+
 /// out = A * thin, where A's element (i, k) is `a[i * row_step + k * column_step]`.
 template <class T>
 void thin_product(const T* a, std::size_t row_step, std::size_t column_step, MatrixView<const T> thin,
                   MatrixView<T> out) {
-  with_row_sum<T>(out.cols(), [=]<class Sum>(std::type_identity<Sum> /*sum*/) {
-    for (std::size_t i = 0; i < out.rows(); ++i) {
-      Sum sum(out.row(i));
-      for (std::size_t k = 0; k < thin.rows(); ++k)
-        sum.add(hn::Set(Tag<T>{}, a[i * row_step + k * column_step]), &thin(k, 0));
-      sum.finish();
-    }
-  });
+  for (std::size_t at = 0; at < out.cols(); at += 2 * lanes<T>) {
+    const std::size_t width = std::min(2 * lanes<T>, out.cols() - at);
+    const auto strip = width == lanes<T> ? detail::thin_strip<1, T> : detail::thin_strip<2, T>;
+    strip(a, row_step, column_step, {thin.data() + at, thin.rows(), width, thin.stride()},
+          {out.data() + at, out.rows(), width, out.stride()});
+  }
 }
 
 /// Copies `count` values, a whole number of vectors, into doubles.
@@ -213,6 +243,33 @@ double imputed_product(SparseRows<T> nonzeros, SparseRows<T> hidden, Factored<T>
       }
       sum.finish();
       total += 2.0 * hn::GetLane(sum.dot(own, &out(i, 0))) - hn::GetLane(squares);
+    }
+    return total;
+  });
+}
+
+/// With Z = nonzeros + the hidden cells' `fills`: out = Z * basis, and M = out * diag(scales) * basis'. Moves each fill
+/// by `step` times its gap to M, and returns the gaps' sum of squares.
+template <class T>
+double project_and_refill(SparseRows<T> nonzeros, SparseRows<T> hidden, T* fills, MatrixView<const T> basis,
+                          const T* scales, T step, MatrixView<T> out) {
+  AlignedVector<T> scratch(out.cols());
+  return with_row_sum<T>(out.cols(), [=, own = scratch.data()]<class Sum>(std::type_identity<Sum> /*sum*/) {
+    const Factored<T> model{out, scales, basis};
+    double total = 0;
+    for (std::size_t i = 0; i < out.rows(); ++i) {
+      Sum sum(out.row(i));
+      add_sparse_row(nonzeros, i, basis, sum);
+      add_sparse_row(SparseRows<T>{hidden.starts, hidden.columns, fills}, i, basis, sum);
+      sum.finish();
+      model.scaled_row(i, own);
+      T squares = 0;
+      for (std::size_t at = hidden.starts[i]; at < hidden.starts[i + 1]; ++at) {
+        const T gap = hn::GetLane(sum.dot(own, &basis(hidden.columns[at], 0))) - fills[at];
+        squares += gap * gap;
+        fills[at] += step * gap;
+      }
+      total += squares;
     }
     return total;
   });
