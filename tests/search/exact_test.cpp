@@ -69,7 +69,7 @@ TEST_CASE("a beam holds the nearest of what it met, in order, with ties in order
   const std::size_t width = GENERATE(1, 2, 15, 16, 17, 32, 100);
   Random random(width);
   search::detail::Beam beam;
-  beam.reset(width);
+  beam.reset(width, width);
   std::vector<search::detail::Candidate> all;
   for (std::uint32_t node = 0; node < 400; ++node) {
     all.push_back({static_cast<float>(random.below(200)) - 100, node});

@@ -302,3 +302,38 @@ TEST_CASE("version 1 of the index format loads, and its links are checked apart 
   CHECK_THROWS_WITH(loaded<Index>(file(1, 2)), ContainsSubstring("leads to no node"));
   CHECK_THROWS_WITH(loaded<Index>(file(5, 1)), ContainsSubstring("too many links"));
 }
+
+TEST_CASE("a batch of long results shares its rows, and equals the single searches") {
+  constexpr std::size_t dims = 700, k = 100;
+  Matrix<float> rows = gaussian(400, dims, 21);
+  for (std::size_t copy = 0; copy < 30; ++copy) std::ranges::copy(rows.row(399 - copy % 3), rows.row(copy).begin());
+  const Matrix<float> queries = gaussian(9, dims, 22);
+  const auto index = indexed<Cosine>(rows);
+  const auto check = [&](SearchOptions options, const auto& keep) {
+    const NeighborTable table = index.search(Cpu(2), queries, k, options, keep);
+    for (std::size_t i = 0; i < queries.rows(); ++i)
+      REQUIRE(std::ranges::equal(table[i], index.search(queries.row(i), k, options, keep)));
+    return table;
+  };
+  CHECK(recall<Cosine>(check({.beam = 150}, KeepAll{}), rows, queries, k) > 0.95);
+  CHECK(recall<Cosine>(check({.beam = 400}, KeepAll{}), rows, queries, k) == 1);
+  CHECK(check({}, [](Id id) { return id % 2 == 0; })[0].size() == k);
+  CHECK(check({}, [](Id id) { return id % 8 == 0; })[0].size() == 50);
+}
+
+TEST_CASE("following fewer nodes takes fewer distances, and still fills the result") {
+  std::size_t calls = 0;
+  const auto rows = random_bytes(3000, 3000);
+  Hnsw<std::uint8_t, Hamming> index(8, {.build_beam = 40}, {&calls});
+  index.add(Cpu(1), rows);
+  const auto calls_for = [&](std::size_t followed) {
+    calls = 0;
+    const auto found = index.search(rows.row(7), 200, {.followed = followed});
+    REQUIRE(found.size() == 200);
+    if (followed > 0) CHECK(found[0] == Neighbor{7, 0});
+    return calls;
+  };
+  CHECK(calls_for(0) < calls_for(40));
+  CHECK(calls_for(40) < calls_for(200) * 2 / 3);
+  CHECK(calls_for(200) == calls_for(SearchOptions{}.followed));
+}

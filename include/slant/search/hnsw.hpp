@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <numeric>
 #include <ostream>
 #include <span>
@@ -19,6 +20,7 @@
 #include "slant/core/random.hpp"
 #include "slant/search/detail/linker.hpp"
 #include "slant/search/detail/ranking.hpp"
+#include "slant/search/detail/shared_rows.hpp"
 #include "slant/search/detail/space.hpp"
 #include "slant/search/exact.hpp"
 
@@ -33,6 +35,8 @@ struct HnswOptions {
 
 struct SearchOptions {
   std::size_t beam = 64;  ///< ef: wider is slower and misses less. A beam below k acts as k.
+  /// The walk follows the links of only this many of the beam's nearest. Below k, it gives up recall that no beam can.
+  std::size_t followed = std::numeric_limits<std::size_t>::max();
 };
 
 /// Const calls may run concurrently; `add` needs exclusive access.
@@ -85,7 +89,8 @@ class Hnsw {
                                                  SearchOptions options = {}, const Keep& keep = {}) const {
     check_rows({query.data(), 1, query.size()}, "query");
     const auto probe = space_.probe(query, scratch.query_);
-    return search_from(descend(probe, scratch), probe, k, scratch, options, keep);
+    options.beam = std::max(options.beam, k);
+    return rank(explore(descend(probe, scratch), probe, options, scratch, keep), 0, probe, k, scratch, keep);
   }
 
   template <Filter Keep = KeepAll>
@@ -102,16 +107,28 @@ class Hnsw {
                                      SearchOptions options = {}, const Keep& keep = {}) const {
     check_rows(queries, "query");
     NeighborTable table(queries.rows(), std::min(k, size()));
-    std::vector<Scratch> scratch(cpu.threads());
-    const auto probe = [&](std::size_t query, std::size_t worker) {
-      return space_.probe(queries.row(query), scratch[worker].query_);
+    std::vector<Worker> workers(cpu.threads());
+    options.beam = std::max(options.beam, k);
+    // Short results find their rows in cache from the query before.
+    const bool share_rows = std::min(k, size()) * dims() * sizeof(T) > 256 * 1024;
+    const auto route_of = [&](std::size_t query, std::size_t worker) {
+      Scratch& scratch = workers[worker].scratch;
+      return descend(space_.probe(queries.row(query), scratch.query_), scratch);
     };
-    detail::for_each_by_route(
-        cpu, queries.rows(),
-        [&](std::size_t query, std::size_t worker) { return descend(probe(query, worker), scratch[worker]); },
-        [&](std::size_t query, const detail::Route& route, std::size_t worker) {
-          table.set(query, search_from(route, probe(query, worker), k, scratch[worker], options, keep));
-        });
+    const auto search_run = [&](std::span<const detail::Routed> run, std::size_t worker) {
+      if (share_rows) return search_sharing_rows(run, queries, k, options, keep, workers[worker], table);
+      Scratch& scratch = workers[worker].scratch;
+      for (const auto& [route, query] : run) {
+        const auto probe = space_.probe(queries.row(query), scratch.query_);
+        table.set(query, rank(explore(route, probe, options, scratch, keep), 0, probe, k, scratch, keep));
+      }
+    };
+    // A run's queries should stay in a core's cache, and what they find should take little memory.
+    const std::size_t longest =
+        share_rows
+            ? divide_up(768 * 1024, std::max(dims() * sizeof(T), std::min(options.beam, size()) * sizeof(Neighbor)))
+            : detail::short_run(cpu, queries.rows());
+    detail::for_runs_by_route(cpu, queries.rows(), longest, route_of, search_run);
     return table;
   }
 
@@ -161,6 +178,12 @@ class Hnsw {
  private:
   static constexpr BinaryFormat format{"HNSW index", "SLANTNSW", 1};
 
+  struct Worker {
+    Scratch scratch;
+    std::vector<typename Space::QueryBuffers> queries;
+    detail::SharedRows found;
+  };
+
   Hnsw(HnswOptions options, Space space) : options_(options), space_(std::move(space)), graph_(options.degree) {}
 
   template <class Exception>
@@ -205,24 +228,45 @@ class Hnsw {
     return detail::Walk<Space>(graph_, space_, probe, scratch.walk_).descend(graph_.entry(), 0);
   }
 
+  /// Finds nothing where a scan would be better.
   template <class Keep>
-  std::span<const Neighbor> search_from(const detail::Route& route, Space::Probe probe, std::size_t k, Scratch& scratch,
-                                        SearchOptions options, const Keep& keep) const {
+  std::span<const detail::Candidate> explore(const detail::Route& route, Space::Probe probe, SearchOptions options,
+                                             Scratch& scratch, const Keep& keep) const {
+    const std::size_t width = options.beam;
+    if (width == 0 || width >= linked_ || linked_ != space_.size()) return {};
+    detail::Exploration plan{.width = width, .followed = options.followed, .restart_below = linked_};
+    // A walk that a strict filter sends over much of the graph is slower than a scan of what the filter keeps.
+    if constexpr (!std::same_as<Keep, KeepAll>) plan.budget = linked_ / 8 + width * graph_.capacity(0);
+    const detail::Ranking<Space, Keep> ranking(space_, items_, probe, keep, scratch.nearest_);
+    const auto wanted = [&](detail::Node node) { return ranking.wanted(node); };
+    return detail::Walk<Space>(graph_, space_, probe, scratch.walk_).explore(route.end(), plan, wanted);
+  }
+
+  /// Scans all items if those found are too few. The distances of the first `measured` are exact.
+  template <class Keep>
+  std::span<const Neighbor> rank(std::span<const detail::Candidate> found, std::size_t measured, Space::Probe probe,
+                                 std::size_t k, Scratch& scratch, const Keep& keep) const {
     k = std::min(k, size());
-    if (k == 0) return {};
     detail::Ranking<Space, Keep> ranking(space_, items_, probe, keep, scratch.nearest_);
-    const std::size_t width = std::max(options.beam, k);
-    if (width < linked_ && linked_ == space_.size()) {
-      detail::Exploration plan{.width = width, .restart_below = linked_};
-      // A walk that a strict filter sends over much of the graph is slower than a scan of what the filter keeps.
-      if constexpr (!std::same_as<Keep, KeepAll>) plan.budget = linked_ / 8 + width * graph_.capacity(0);
-      detail::Walk<Space> walk(graph_, space_, probe, scratch.walk_);
-      const auto wanted = [&](detail::Node node) { return ranking.wanted(node); };
-      ranking.rank(walk.explore(route.end(), plan, wanted), k);
-      if (scratch.nearest_.full()) return ranking.result();
-    }
-    ranking.rank_all(k);
+    ranking.rank(found, k, std::min(measured, found.size()));
+    if (!scratch.nearest_.full()) ranking.rank_all(k);
     return ranking.result();
+  }
+
+  template <class Keep>
+  void search_sharing_rows(std::span<const detail::Routed> run, MatrixView<const T> queries, std::size_t k,
+                           SearchOptions options, const Keep& keep, Worker& worker, NeighborTable& table) const {
+    auto& [scratch, buffers, found] = worker;
+    std::vector<typename Space::Probe> probes;
+    buffers.resize(std::max(buffers.size(), run.size()));
+    found.clear();
+    for (const auto& [route, query] : run) {
+      probes.push_back(space_.probe(queries.row(query), buffers[probes.size()]));
+      found.add(explore(route, probes.back(), options, scratch, keep), k);
+    }
+    found.measure(space_, probes);
+    for (std::size_t i = 0; i < run.size(); ++i)
+      table.set(run[i].index, rank(found[i], k, probes[i], k, scratch, keep));
   }
 
   HnswOptions options_;

@@ -24,10 +24,12 @@ struct Candidate {
 /// The nearest nodes met so far, in order, and which of them still have links to follow.
 class Beam {
  public:
-  void reset(std::size_t width) {
+  /// Once it is full, only the nearest `followed` count as open.
+  void reset(std::size_t width, std::size_t followed) {
     distances_.assign(round_up(width + 1, cache_line / sizeof(float)), infinity);
     nodes_.resize(distances_.size());
     width_ = width;
+    followed_ = std::min(followed, width);
     size_ = open_ = 0;
     bound_ = infinity;
   }
@@ -47,7 +49,9 @@ class Beam {
   }
 
   /// The distance of the nearest open node; infinite if there is none.
-  [[nodiscard]] float open_distance() const { return open_ < size_ ? distances_[open_] : infinity; }
+  [[nodiscard]] float open_distance() const {
+    return open_ < (full() ? followed_ : size_) ? distances_[open_] : infinity;
+  }
 
   Node close_nearest() {
     const Node node = nodes_[open_];
@@ -62,6 +66,7 @@ class Beam {
   AlignedVector<float> distances_;
   AlignedVector<Node> nodes_;
   std::size_t width_ = 0;
+  std::size_t followed_ = 0;
   std::size_t size_ = 0;
   std::size_t open_ = 0;
   float bound_ = infinity;

@@ -24,6 +24,7 @@ class Items {
   [[nodiscard]] Id id(std::size_t item) const { return ids_[item]; }
   /// A node's items, oldest first, end at `none`.
   [[nodiscard]] Item first(Node node) const { return first_[node]; }
+  [[gnu::always_inline]] void prefetch(Node node) const { __builtin_prefetch(&first_[node]); }
   [[nodiscard]] Item next(Item item) const { return next_[item]; }
 
   [[nodiscard]] std::span<const Id> ids() const { return ids_; }

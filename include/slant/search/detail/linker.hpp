@@ -30,13 +30,13 @@ class Linker {
     // A batch is linked region by region. It is small beside the graph, so the graph still grows evenly.
     const std::size_t count = std::min({graph_.size() - begin, begin / 4, 16'384 * cpu_.threads()});
     const auto node = [begin](std::size_t i) { return static_cast<Node>(begin + i); };
-    for_each_by_route(
-        cpu_, count,
+    for_runs_by_route(
+        cpu_, count, short_run(cpu_, count),
         [&](std::size_t i, std::size_t worker) {
           return Walk<Space>(graph_, space_, space_.probe(node(i)), workers_[worker].walk).descend(graph_.entry(), 0);
         },
-        [&](std::size_t i, const Route& route, std::size_t worker) {
-          insert(node(i), begin, workers_[worker], route.end());
+        [&](std::span<const Routed> run, std::size_t worker) {
+          for (const auto& [route, i] : run) insert(node(i), begin, workers_[worker], route.end());
         });
     return begin + count;
   }

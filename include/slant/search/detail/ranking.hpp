@@ -23,14 +23,20 @@ class Ranking {
   }
 
   /// Ranks what a walk found, skipping nodes that the error of their codes cannot bring among the k nearest.
-  void rank(std::span<const Candidate> found, std::size_t k) {
+  /// The distances of the first `measured` are exact already.
+  void rank(std::span<const Candidate> found, std::size_t k, std::size_t measured) {
     constexpr std::size_t ahead = 2;
     const auto may_enter = [&](std::size_t i) {
       return i < found.size() && space_.lower_bound(probe_, found[i]) <= nearest_.bound();
     };
     nearest_.reset(k);
+    for (std::size_t i = measured; i-- > 0;) offer(found[i].node, found[i].distance);  // A heap takes these fastest.
+    found = found.subspan(measured);
     for (std::size_t i = 0; i < found.size() + ahead; ++i) {
-      if (may_enter(i)) space_.prefetch_exact(found[i].node);
+      if (may_enter(i)) {
+        space_.prefetch_exact(found[i].node);
+        items_.prefetch(found[i].node);
+      }
       if (i >= ahead && may_enter(i - ahead)) offer(found[i - ahead].node);
     }
   }
@@ -49,10 +55,9 @@ class Ranking {
   }
 
  private:
-  void offer(Node node) {
-    const auto first = items_.first(node);
-    const float distance = space_.exact(probe_, node);
-    for (auto item = first; item != Items::none; item = items_.next(item))
+  void offer(Node node) { offer(node, space_.exact(probe_, node)); }
+  void offer(Node node, float distance) {
+    for (auto item = items_.first(node); item != Items::none; item = items_.next(item))
       if (keep_(items_.id(item)) && !nearest_.offer({item, distance})) return;
   }
 

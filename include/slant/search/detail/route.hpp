@@ -4,7 +4,7 @@
 #include <array>
 #include <compare>
 #include <cstddef>
-#include <utility>
+#include <span>
 #include <vector>
 
 #include "slant/core/cpu.hpp"
@@ -20,19 +20,38 @@ struct Route {
   auto operator<=>(const Route&) const = default;
 };
 
-/// Calls `body(index, route, worker)` for each index below `count`, in the order of `route_of(index, worker)`.
+struct Routed {
+  Route route;
+  std::size_t index = 0;
+  auto operator<=>(const Routed&) const = default;
+};
+
+/// A length of runs that leaves each thread several, so that all end together.
+[[nodiscard]] inline std::size_t short_run(const Cpu& cpu, std::size_t count) {
+  return std::clamp<std::size_t>(count / (16 * cpu.threads()), 1, 256);
+}
+
+/// Puts the indices below `count` in the order of `route_of(index, worker)`, and calls `body(run, worker)` for each
+/// run of them. Runs are no longer than `longest`, and their number is a multiple of the threads.
 template <class RouteOf, class Body>
-void for_each_by_route(const Cpu& cpu, std::size_t count, const RouteOf& route_of, const Body& body) {
-  std::vector<std::pair<Route, std::size_t>> order(count);
-  const std::size_t run = std::clamp<std::size_t>(count / (16 * cpu.threads()), 1, 256);
+void for_runs_by_route(const Cpu& cpu, std::size_t count, std::size_t longest, const RouteOf& route_of,
+                       const Body& body) {
+  std::vector<Routed> order(count);
+  const std::size_t runs = std::min(count, round_up(divide_up(count, longest), cpu.threads()));
   const auto in_runs = [&](const auto& step) {
-    cpu.for_each(divide_up(count, run), [&](std::size_t task, std::size_t worker) {
-      for (std::size_t i = task * run; i < std::min(count, (task + 1) * run); ++i) step(i, worker);
+    cpu.for_each(runs, [&](std::size_t task, std::size_t worker) {
+      const std::size_t first = count * task / runs;
+      step(std::span(order).subspan(first, count * (task + 1) / runs - first), worker);
     });
   };
-  in_runs([&](std::size_t i, std::size_t worker) { order[i] = {route_of(i, worker), i}; });
+  in_runs([&](std::span<Routed> part, std::size_t worker) {
+    for (Routed& entry : part) {
+      entry.index = static_cast<std::size_t>(&entry - order.data());
+      entry.route = route_of(entry.index, worker);
+    }
+  });
   std::ranges::sort(order);
-  in_runs([&](std::size_t i, std::size_t worker) { body(order[i].second, order[i].first, worker); });
+  in_runs(body);
 }
 
 }  // namespace slant::search::detail

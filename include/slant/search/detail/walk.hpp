@@ -65,6 +65,7 @@ struct WalkScratch {
 struct Exploration {
   std::size_t level = 0;
   std::size_t width = 0;
+  std::size_t followed = std::numeric_limits<std::size_t>::max();
   std::size_t restart_below = 0;  ///< Nodes below this may restart a walk that ends with room in its beam.
   std::size_t budget = std::numeric_limits<std::size_t>::max();  ///< Give up after meeting this many nodes.
 };
@@ -105,8 +106,8 @@ class Walk {
   template <class Wanted>
   [[nodiscard]] std::span<const Candidate> explore(Node start, const Exploration& plan, const Wanted& wanted) {
     scratch_.visited.reset(graph_.size());
-    scratch_.beam.reset(plan.width);
-    scratch_.crowd.reset(plan.width);
+    scratch_.beam.reset(plan.width, plan.followed);
+    scratch_.crowd.reset(plan.width, plan.followed);
     scratch_.detours.clear();
     follow({&start, 1}, plan, wanted);
     if (!scratch_.beam.full()) follow(spread_nodes(plan), plan, wanted);
