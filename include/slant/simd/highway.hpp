@@ -10,6 +10,10 @@
 #if !defined(HWY_WANT_AVX3_DL) && defined(__AVX512VNNI__)
 #define HWY_WANT_AVX3_DL
 #endif
+// With run-time dispatch, Highway's NEON functions demand AES and cannot be inlined without it. This turns that off.
+#if !defined(TOOLCHAIN_MISS_SYS_AUXV_H) && defined(__aarch64__) && !defined(__ARM_FEATURE_CRYPTO)
+#define TOOLCHAIN_MISS_SYS_AUXV_H
+#endif
 // Register tiles are arrays of vectors, which SVE's sizeless types cannot form.
 #if !defined(HWY_DISABLED_TARGETS) && defined(__ARM_FEATURE_SVE)
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
