@@ -12,7 +12,7 @@ endforeach()
 
 find_package(benchmark QUIET)
 if(benchmark_FOUND)
-  add_executable(bench_micro micro/kernels.cpp)
+  add_executable(bench_micro micro/main.cpp micro/networks.cpp micro/vectors.cpp micro/words.cpp)
   target_link_libraries(bench_micro PRIVATE slant::slant benchmark::benchmark)
   slant_configure_program(bench_micro)
   add_dependencies(benchmarks bench_micro)

@@ -1,43 +1,41 @@
 """Times word alignment beside edlib, on one thread, and checks that every distance agrees.
 
-edlib takes bytes, so each pattern's words are renumbered for it. That work is left out of its time.
+edlib takes bytes, so the words are renumbered for each pattern. That work is left out of its time.
 """
 
 import argparse
-import json
 import re
-import subprocess
 import tempfile
 import time
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 import edlib
 import numpy as np
 from numpy.typing import NDArray
-from rows import Row, rates
+from rows import Row, rates, run_apart, run_program
+from texts import read_records, words_of
 
-Words = NDArray[np.int64]
-WEEK, QUOTES, ARTICLE, ARTICLES, REPEATS = 20_000, 4000, 800, 2000, 5
-CASES = {  # Each with its floor and its goal.
-    "scan": ("quotes in a week's speeches, no index", 4, 8),
-    "indexed": ("the same with an index, built within the time", 20, 50),
-    "distance": ("distances between articles", None, None),
-}
+Words = NDArray[np.int32]
+WEEK, QUOTES, ARTICLE, ARTICLES, LONGEST_QUOTE, REPEATS = 20_000, 4000, 800, 2000, 200, 3
 
 
-def load_words(speeches: Path | None, random: np.random.Generator) -> Words:
-    if speeches is None:
-        share = 1 / np.arange(3, 20_003)
-        return random.choice(len(share), 500_000, p=share / share.sum())
-    numbers: dict[str, int] = {}
-    words: list[int] = []
-    with speeches.open(encoding="utf-8") as lines:
-        for line in lines:
-            text = json.loads(line)["text"].lower()
-            words += (numbers.setdefault(word, len(numbers)) for word in re.findall(r"[\w'’]+", text))
-            if len(words) > 500_000:
-                break
-    return np.array(words)
+@dataclass
+class Job:
+    work: str
+    texts: list[Words]
+    patterns: list[Words]
+    ranges: list[tuple[int, int]]  # The texts that each pattern is sought in.
+
+
+class Numbering(dict[str, int]):
+    """From 1, which leaves 0 to stand between texts."""
+
+    def words(self, text: str) -> Words:
+        return np.array([self.setdefault(word, len(self) + 1) for word in words_of(text)], np.int32)
 
 
 def edited(words: Words, source: Words, random: np.random.Generator) -> Words:
@@ -46,60 +44,99 @@ def edited(words: Words, source: Words, random: np.random.Generator) -> Words:
     return np.array(changed[random.random(len(words)) >= rate / 2])
 
 
-def make_quotes(words: Words, random: np.random.Generator) -> list[Words]:
-    """As in the news: about 20 words long, and one in 20 from the week's speeches."""
+def scan_job(words: Words, random: np.random.Generator) -> Job:
+    """As in the news, quotes are about 20 words long, and one in 20 is from the week's speeches."""
     quotes = []
-    for length in np.clip(random.lognormal(3, 0.6, QUOTES).astype(int), 8, 200):
+    for length in np.clip(random.lognormal(3, 0.6, QUOTES).astype(int), 8, LONGEST_QUOTE):
         start = random.integers(WEEK - length) if random.random() < 0.05 else random.integers(WEEK, len(words) - length)
         quotes.append(edited(words[start : start + length], words, random))
-    return quotes
+    return Job("scan", [words[:WEEK]], quotes, [(0, 1)] * QUOTES)
 
 
-def time_edlib(mode: str, text: Words, patterns: list[Words]) -> tuple[list[float], list[int]]:
-    jobs = []
-    for pattern in patterns:
+def distance_job(words: Words, random: np.random.Generator) -> Job:
+    small = words % 250  # An article has more distinct words than edlib has symbols.
+    starts = [0 if i % 2 else random.integers(len(words) - ARTICLE) for i in range(ARTICLES)]
+    articles = [edited(small[start : start + ARTICLE], small, random) for start in starts]
+    return Job("distance", [small[:ARTICLE]], articles, [(0, 1)] * ARTICLES)
+
+
+def matching_job(speeches: list[Words], days: list[str], articles: Path, numbering: Numbering) -> Job:
+    """Whatever an article has in double quotation marks, against the speeches of its day and the seven before."""
+    job = Job("indexed", speeches, [], [])
+    for article in read_records(articles):
+        try:
+            day = date.fromisoformat(article["date"][:10])
+        except ValueError:
+            continue
+        first, last = bisect_left(days, str(day - timedelta(7))), bisect_right(days, str(day))
+        for quote in map(numbering.words, re.findall('["“]([^"“”\n]*)["”]', article["text"])):
+            if first < last and 6 <= len(quote) <= LONGEST_QUOTE:
+                job.patterns.append(quote)
+                job.ranges.append((first, last))
+    return job
+
+
+def time_edlib(job: Job) -> tuple[float, list[int]]:
+    """One call for each pattern, on its texts with gaps between them that no match can span."""
+    gap = np.zeros(LONGEST_QUOTE * 2 // 5 + 1, np.int32)
+    joined = np.concatenate([part for text in job.texts for part in (text, gap)])
+    starts = np.cumsum([0, *(len(text) + len(gap) for text in job.texts)])
+    table = np.zeros(max(joined.max(), np.concatenate(job.patterns).max()) + 1, np.uint8)
+    mode = "NW" if job.work == "distance" else "HW"
+    seconds, edits = 0.0, []
+    for pattern, (first, last) in zip(job.patterns, job.ranges, strict=True):
         distinct = np.unique(pattern)
-        table = np.zeros(max(text.max(), pattern.max()) + 1, np.uint8)
         table[distinct] = np.arange(1, len(distinct) + 1)
-        jobs.append((table[pattern].tobytes(), table[text].tobytes(), len(pattern) * 2 // 5))
-    seconds = []
-    for _ in range(REPEATS):
+        query, target = table[pattern].tobytes(), table.take(joined[starts[first] : starts[last] - len(gap)]).tobytes()
+        table[distinct] = 0
         start = time.perf_counter()
-        edits = [edlib.align(pattern, target, mode, "distance", k)["editDistance"] for pattern, target, k in jobs]
-        seconds.append(time.perf_counter() - start)
+        result = edlib.align(query, target, mode, "distance", len(pattern) * 2 // 5)
+        seconds += time.perf_counter() - start
+        edits.append(result["editDistance"])
     return seconds, edits
 
 
-def time_slant(program: Path, work: str, text: Words, patterns: list[Words]) -> tuple[list[float], list[int]]:
-    with tempfile.NamedTemporaryFile("w") as file:
-        file.writelines(" ".join(map(str, words)) + "\n" for words in [text, *patterns])
-        file.flush()
-        runs = [subprocess.check_output([program, work, file.name], text=True).split() for _ in range(REPEATS)]
-    return [float(run[0]) for run in runs], [int(edits) for edits in runs[0][1:]]
+def race(program: Path, case: str, job: Job, floor: float | None = None, goal: float | None = None) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        texts, patterns = Path(folder, "texts"), Path(folder, "patterns")
+        ranged = [np.concatenate(parts) for parts in zip(job.ranges, job.patterns, strict=True)]
+        for path, lines in ((texts, job.texts), (patterns, ranged)):
+            path.write_text("".join(" ".join(map(str, line.tolist())) + "\n" for line in lines))
+        ours = [run_program([program, job.work, texts, patterns]) for _ in range(REPEATS)]
+    theirs = [run_apart(partial(time_edlib, job)) for _ in range(2 if job.work == "indexed" else REPEATS)]
+    (_, expected), their_megabytes = theirs[0]
+    if [int(edits) for edits in ours[0][0].split()[1:]] != expected:
+        raise SystemExit(f"{case}: the distances differ from edlib's")
+    Row(
+        case,
+        rates(len(expected), [float(printed.split()[0]) for printed, _ in ours]),
+        "edlib",
+        rates(len(expected), [seconds for (seconds, _), _ in theirs]),
+        "texts/s",
+        f"same edits; {sum(edits >= 0 for edits in expected):,} within the cutoff",
+        floor,
+        goal,
+        ours[0][1],
+        their_megabytes,
+    ).print()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the built bench_alignment")
-    parser.add_argument("--speeches", type=Path, help="JSON Lines with a text field; by default words are generated")
+    parser.add_argument("speeches", type=Path, help="JSON Lines, plain or .xz, with an ISO date and a text")
+    parser.add_argument("articles", type=Path)
     args = parser.parse_args()
-    random = np.random.default_rng(1)
-    words = load_words(args.speeches, random)
-    small = words % 250  # An article has more distinct words than edlib has symbols.
-    starts = [0 if i % 2 else random.integers(len(words) - ARTICLE) for i in range(ARTICLES)]
-    articles = [edited(small[start : start + ARTICLE], small, random) for start in starts]
-    for mode, text, patterns, works in (
-        ("HW", words[:WEEK], make_quotes(words, random), ["scan", "indexed"]),
-        ("NW", small[:ARTICLE], articles, ["distance"]),
-    ):
-        theirs, expected = time_edlib(mode, text, patterns)
-        for work in works:
-            ours, edits = time_slant(args.program, work, text, patterns)
-            if edits != expected:
-                raise SystemExit(f"{work}: the distances differ from edlib's")
-            case, floor, goal = CASES[work]
-            count = len(patterns)
-            Row(case, rates(count, ours), "edlib", rates(count, theirs), "texts/s", "same edits", floor, goal).print()
+    records, numbering = sorted(read_records(args.speeches), key=lambda speech: speech["date"]), Numbering()
+    speeches, days = (
+        [numbering.words(speech["text"]) for speech in records],
+        [speech["date"][:10] for speech in records],
+    )
+    words, random = np.concatenate(speeches), np.random.default_rng(1)
+    race(args.program, f"{QUOTES:,} quotes in {WEEK:,} words, no index", scan_job(words, random), 4, 8)
+    race(args.program, f"{ARTICLES:,} distances between texts of {ARTICLE} words", distance_job(words, random))
+    job = matching_job(speeches, days, args.articles, numbering)
+    race(args.program, f"{len(job.patterns):,} quotes in their week's speeches, with indexing", job, 20, 50)
 
 
 if __name__ == "__main__":

@@ -5,15 +5,15 @@ Python, measured on one-letter pairs, is left out of its time.
 """
 
 import argparse
-import subprocess
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import parasail
 from numpy.typing import NDArray
-from rows import Row, rates
+from rows import Row, rates, run_apart, run_program
 
 LETTERS, OPEN, EXTEND, REPEATS, NO_BAND = "ABCDEFGHIJKLMNOPQRST", 5, 1, 5, 10**9
 Pairs = list[tuple[str, str]]
@@ -69,11 +69,12 @@ def time_parasail(case: Case, expected: list[int]) -> tuple[str, list[float]]:
     raise SystemExit("none of parasail's routines gives Slant's scores")
 
 
-def time_slant(program: Path, case: Case) -> tuple[list[float], list[int]]:
+def time_slant(program: Path, case: Case) -> tuple[list[float], list[int], float]:
     lines = [" ".join(map(str, case.table.flat)), *(sequence for pair in case.pairs for sequence in pair)]
     call = [str(program), "trace" if case.traced else "score", case.scorer, str(OPEN), str(EXTEND), str(case.band)]
-    runs = [subprocess.check_output(call, input="\n".join(lines), text=True).split() for _ in range(REPEATS)]
-    return [float(run[0]) for run in runs], [int(score) for score in runs[0][1:]]
+    runs = [run_program(call, "\n".join(lines)) for _ in range(REPEATS)]
+    printed, megabytes = runs[0]
+    return [float(run.split()[0]) for run, _ in runs], [int(score) for score in printed.split()[1:]], megabytes
 
 
 def main() -> None:
@@ -88,8 +89,8 @@ def main() -> None:
         for scorer, table in tables.items():
             for traced in (False, True):
                 case = Case(pairs, band, table, scorer, traced)
-                ours, scores = time_slant(args.program, case)
-                peer, theirs = time_parasail(case, scores)
+                ours, scores, megabytes = time_slant(args.program, case)
+                (peer, theirs), their_megabytes = run_apart(partial(time_parasail, case, scores))
                 limit = "no band" if band == NO_BAND else f"band {band}"
                 Row(
                     f"{length} letters, {limit}, {scorer}, {'edits' if traced else 'score'}",
@@ -100,6 +101,8 @@ def main() -> None:
                     "equal scores",
                     floor=None if band == NO_BAND else 1.2,
                     goal=None if band == NO_BAND else 2,
+                    our_megabytes=megabytes,
+                    their_megabytes=their_megabytes,
                 ).print()
 
 

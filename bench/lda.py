@@ -5,23 +5,23 @@ words are scored, by the same code for both models. tomotopy sets the mark, and 
 """
 
 import argparse
-import json
-import lzma
 import re
-import subprocess
 import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import tomotopy
 from numpy.typing import NDArray
-from rows import Row, rates
+from rows import Row, rates, run_apart, run_program
 from scipy.sparse import csr_array
+from texts import read_lines, read_records
 
 Documents = list[list[str]]
+REPEATS = 3
 
 
 @dataclass
@@ -32,10 +32,9 @@ class Fit:
     alpha: NDArray[np.float32]
 
 
-def read_paragraphs(path: Path, every: int) -> Documents:
+def read_paragraphs(path: Path, count: int) -> Documents:
     """Without the 100 commonest words, and those seen under 5 times."""
-    with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as lines:
-        texts = [json.loads(line)["text"] for number, line in enumerate(lines) if number % every == 0]
+    texts = [speech["text"] for speech in read_records(path, count)]
     paragraphs = [re.findall("[a-z]+", part) for part in dict.fromkeys("\n".join(texts).lower().split("\n"))]
     counts = Counter(word for paragraph in paragraphs for word in paragraph)
     kept = {word for word, count in counts.most_common()[100:] if count >= 5}
@@ -58,10 +57,10 @@ def held_out_likelihood(fit: Fit, documents: Documents) -> float:
     return float(np.log((shares[scored_rows] * fit.chances[scored]).sum(1)).mean())
 
 
-def run_tomotopy(options: argparse.Namespace, documents: Documents, scheme: str) -> Fit:
+def run_tomotopy(options: argparse.Namespace, lines: Path, scheme: str) -> Fit:
     model = tomotopy.LDAModel(k=options.topics, alpha=0.1, eta=0.01, seed=1)
-    for document in documents:
-        model.add_doc(document)
+    for line in read_lines(lines):
+        model.add_doc(line.split())
     model.train(0, workers=1)  # Its set-up is not timed.
     start = time.perf_counter()
     model.train(options.sweeps, workers=options.threads, parallel=getattr(tomotopy.ParallelScheme, scheme))
@@ -70,55 +69,60 @@ def run_tomotopy(options: argparse.Namespace, documents: Documents, scheme: str)
     return Fit(seconds, list(model.used_vocabs), chances, np.array(model.alpha))
 
 
-def run_slant(options: argparse.Namespace, lines: Path, sweeps: int) -> Fit:
+def run_slant(options: argparse.Namespace, lines: Path, sweeps: int) -> tuple[Fit, float]:
     settings = map(str, (options.threads, options.topics, sweeps))
-    printed = subprocess.check_output([options.program.resolve(), lines, lines.parent, *settings], text=True)
+    printed, megabytes = run_program([options.program.resolve(), lines, lines.parent, *settings])
     seconds, alpha, words = printed.split("\n")
     chances = np.load(lines.parent / "chances.npy")
-    return Fit(float(seconds), words.split(), chances, np.array(alpha.split(), np.float32))
+    return Fit(float(seconds), words.split(), chances, np.array(alpha.split(), np.float32)), megabytes
+
+
+def race(options: argparse.Namespace, case: str, lines: Path, held_out: Documents) -> None:
+    """tomotopy gets the better time and the better likelihood of its parallel schemes."""
+    schemes = ("PARTITION", "COPY_MERGE") if options.threads > 1 else ("NONE",)
+    trials = {scheme: run_apart(partial(run_tomotopy, options, lines, scheme)) for scheme in schemes}
+    mark = max(held_out_likelihood(fit, held_out) for fit, _ in trials.values())
+    fastest = min(trials, key=lambda scheme: trials[scheme][0].seconds)
+    theirs = [trials[fastest], *(run_apart(partial(run_tomotopy, options, lines, fastest)) for _ in range(REPEATS - 1))]
+    for share in (0.5, 0.75, 1, 1.5, 2, 4):
+        sweeps = round(share * options.sweeps)
+        ours = [run_slant(options, lines, sweeps)]
+        likelihood = held_out_likelihood(ours[0][0], held_out)
+        if likelihood >= mark:
+            break
+    else:
+        raise SystemExit("Slant did not reach tomotopy's likelihood")
+    ours += [run_slant(options, lines, sweeps) for _ in range(REPEATS - 1)]
+    Row(
+        case,
+        rates(1, [fit.seconds for fit, _ in ours]),
+        "tomotopy",
+        rates(1, [fit.seconds for fit, _ in theirs]),
+        "fits/s",
+        f"held-out nats a word {likelihood:.3f} after {sweeps} sweeps, against {mark:.3f} after {options.sweeps}",
+        floor=1,
+        goal=2,
+        our_megabytes=ours[0][1],
+        their_megabytes=theirs[0][1],
+    ).print()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("speeches", type=Path, help="JSON Lines, plain or .xz, with text")
+    parser.add_argument("file", type=Path, help="JSON Lines, plain or .xz, with text")
     parser.add_argument("--program", type=Path, default=Path("build/bench/bench_lda"))
-    parser.add_argument("--every", type=int, default=1, help="use every Nth speech")
+    parser.add_argument("--speeches", type=int, default=700, help="use only about so many")
     parser.add_argument("--topics", type=int, default=48)
     parser.add_argument("--sweeps", type=int, default=200, help="tomotopy's")
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
 
-    documents = read_paragraphs(options.speeches, options.every)
+    documents = read_paragraphs(options.file, options.speeches)
     held_out, training = documents[::10], [document for number, document in enumerate(documents) if number % 10]
-    print(f"{len(training)} paragraphs, {sum(map(len, training))} words, {options.topics} topics")
-    peers = []
-    for scheme in ("PARTITION", "COPY_MERGE") if options.threads > 1 else ("NONE",):
-        fit = run_tomotopy(options, training, scheme)
-        peers.append((fit.seconds, held_out_likelihood(fit, held_out)))
-        print(f"tomotopy {scheme}, {options.sweeps} sweeps: {fit.seconds:.2f} s, {peers[-1][1]:.4f} nats a word")
-    peer_seconds, mark = min(peers)[0], max(likelihood for _, likelihood in peers)
-
     with tempfile.TemporaryDirectory() as folder:
         lines = Path(folder) / "lines.txt"
         lines.write_text("".join(" ".join(document) + "\n" for document in training), encoding="utf-8")
-        for share in (0.5, 0.75, 1, 1.5, 2, 4):
-            sweeps = round(share * options.sweeps)
-            fit = run_slant(options, lines, sweeps)
-            likelihood = held_out_likelihood(fit, held_out)
-            print(f"slant, {sweeps} sweeps: {fit.seconds:.2f} s, {likelihood:.4f} nats a word")
-            if likelihood >= mark:
-                Row(
-                    f"{len(training):,} paragraphs, {options.topics} topics",
-                    rates(1, [fit.seconds]),
-                    "tomotopy",
-                    rates(1, [peer_seconds]),
-                    "fits/s",
-                    f"held-out nats a word {likelihood:.3f} against {mark:.3f}",
-                    floor=1,
-                    goal=2,
-                ).print()
-                return
-    raise SystemExit("Slant did not reach tomotopy's likelihood")
+        race(options, f"{len(training):,} paragraphs, {options.topics} topics", lines, held_out)
 
 
 if __name__ == "__main__":

@@ -53,7 +53,8 @@ int main(int argc, char** argv) try {
   for (std::size_t beam = 0; std::cin >> beam;) {  // Reading flushes the answer before.
     search::NeighborTable table;
     const double time = seconds([&] {
-      table = beam == 0 ? search::exact_search(cpu, rows, queries, k) : index.search(cpu, queries, k, {.beam = beam});
+      table = beam == 0 ? search::exact_search(cpu, rows, queries, k)
+                        : index.search(cpu, queries, k, {.beam = beam, .followed = beam});
     });
     write_ids(arguments[2], table, k);
     std::cout << time << '\n';

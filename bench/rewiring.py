@@ -7,28 +7,27 @@ long walk leaves. Each side gets the least effort, in steps of a fifth, that mix
 import argparse
 import itertools
 import math
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import igraph
-from rows import Row, rates
+from rows import Row, rates, run_apart, run_program
 from soft_impute import Problem, quotes
 
 Walk = Callable[[float, int], tuple[float, float]]  # From effort and seed to seconds and the share of edges kept.
 
 
-def slant_walk(program: str, path: Path) -> Walk:
-    def walk(rounds: float, seed: int) -> tuple[float, float]:
-        seconds, kept = subprocess.check_output([program, path, str(math.ceil(rounds)), str(seed)]).split()
-        return float(seconds), float(kept)
-
-    return walk
+def run_slant(program: str, path: Path, rounds: float, seed: int) -> tuple[tuple[float, float], float]:
+    printed, megabytes = run_program([program, path, str(math.ceil(rounds)), str(seed)])
+    seconds, kept = map(float, printed.split())
+    return (seconds, kept), megabytes
 
 
-def igraph_walk(problem: Problem) -> Walk:
+def time_igraph(problem: Problem, enough: float) -> tuple[float, list[float]]:
+    igraph.set_random_number_generator(None)  # Its own generator, in C, is its fastest.
     # Swaps keep a directed graph's in- and out-degrees, so edges from rows to columns stay so.
     edges = {(row, problem.rows + col) for row, col in problem.cells.tolist()}
     first = igraph.Graph(problem.rows + problem.cols, sorted(edges), directed=True)
@@ -40,7 +39,7 @@ def igraph_walk(problem: Problem) -> Walk:
         seconds = time.perf_counter() - start
         return seconds, len(edges.intersection(graph.get_edgelist())) / len(edges)
 
-    return walk
+    return times_to_mix(walk, enough)
 
 
 def times_to_mix(walk: Walk, enough: float) -> tuple[float, list[float]]:
@@ -53,21 +52,20 @@ def race(program: str, problem: Problem) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "edges"
         path.write_text("".join(f"{a} {b}\n" for a, b in [(problem.rows, problem.cols), *problem.cells.tolist()]))
-        ours = slant_walk(program, path)
-        settled = ours(300, 0)[1]
+        (_, settled), megabytes = run_slant(program, path, 300, 0)
         enough = settled + 0.01 * (1 - settled)
-        rounds, our_seconds = times_to_mix(ours, enough)
-    swaps, their_seconds = times_to_mix(igraph_walk(problem), enough)
+        rounds, our_seconds = times_to_mix(lambda rounds, seed: run_slant(program, path, rounds, seed)[0], enough)
+    (swaps, their_seconds), their_megabytes = run_apart(partial(time_igraph, problem, enough))
     quality = f"at most {enough:.1%} of edges kept, after {math.ceil(rounds)} rounds or {swaps:.1f} swaps an edge"
     case = f"Rewiring {problem.rows:,} x {problem.cols:,}, {edges:,} edges"
-    Row(case, rates(edges, our_seconds), "igraph", rates(edges, their_seconds), "edges/s", quality, 2, 5).print()
+    ours, theirs = rates(edges, our_seconds), rates(edges, their_seconds)
+    Row(case, ours, "igraph", theirs, "edges/s", quality, 2, 5, megabytes, their_megabytes).print()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="build/bench/bench_rewiring")
     program = parser.parse_args().program
-    igraph.set_random_number_generator(None)  # Its own generator, in C, is its fastest.
     race(program, quotes(275, 53_504, 229_000, 1))
     race(program, quotes(100, 3000, 20_000, 1))
 

@@ -6,6 +6,7 @@ import multiprocessing
 import statistics
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass
@@ -17,39 +18,42 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Row:
-    """Slant against a peer on one case. Each side has a rate for each run, so higher is better."""
+    """Slant on one case, against a peer if it has one. Each side has a rate for each run, so higher is better."""
 
     case: str
     ours: Sequence[float]
-    peer: str
-    theirs: Sequence[float]
-    unit: str
+    peer: str = ""
+    theirs: Sequence[float] = ()
+    unit: str = ""
     quality: str = ""
-    floor: float | None = None  # Ratios to the peer.
+    floor: float | None = None  # Ratios to the peer, or rates if there is none.
     goal: float | None = None
     our_megabytes: float | None = None  # The peak of the whole process.
     their_megabytes: float | None = None
 
     def __post_init__(self) -> None:
-        if not (self.ours and self.theirs and all(0 < rate < math.inf for rate in (*self.ours, *self.theirs))):
+        complete = self.ours and bool(self.theirs) == bool(self.peer)
+        if not (complete and all(0 < rate < math.inf for rate in (*self.ours, *self.theirs))):
             raise ValueError(f"{self.case}: a rate is missing, or is no positive number")
 
     def print(self) -> None:
         print("row", json.dumps(asdict(self), default=float), flush=True)
 
     def cells(self) -> dict[str, str]:
-        ratio = statistics.median(self.ours) / statistics.median(self.theirs)
-        spread = f" ({min(self.ours) / max(self.theirs):.2f} to {max(self.ours) / min(self.theirs):.2f})"
+        theirs, mark = (self.theirs, "x") if self.peer else ([1.0], "")
+        ratio = statistics.median(self.ours) / statistics.median(theirs)
+        low, high = min(self.ours) / max(theirs), max(self.ours) / min(theirs)
+        spread = f" ({rounded(low)} to {rounded(high)})" if low < high else ""
         met = [name for name, target in (("floor", self.floor), ("goal", self.goal)) if target and ratio >= target]
         return {
             "Case": self.case,
-            "Slant": rounded(statistics.median(self.ours)),
+            "Slant": rounded(statistics.median(self.ours)) + ("" if self.peer else spread),
             "Peer": self.peer,
-            "Its rate": rounded(statistics.median(self.theirs)),
+            "Its rate": rounded(statistics.median(self.theirs)) if self.peer else "",
             "Unit": self.unit,
-            "Ratio": f"{ratio:.2f}x{spread if len(self.ours) + len(self.theirs) > 2 else ''}",
-            "Floor": f"{self.floor:g}x" if self.floor else "",
-            "Goal": f"{self.goal:g}x" if self.goal else "",
+            "Ratio": f"{rounded(ratio)}x{spread}" if self.peer else "",
+            "Floor": f"{self.floor:g}{mark}" if self.floor else "",
+            "Goal": f"{self.goal:g}{mark}" if self.goal else "",
             "Meets": met[-1] if met else "NEITHER" if self.floor else "",
             "Peak MB": rounded(self.our_megabytes),
             "Its peak": rounded(self.their_megabytes),
@@ -80,11 +84,26 @@ def table(rows: Sequence[Row]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def run_program(command: Sequence[str | Path]) -> tuple[str, float]:
+def run_program(command: Sequence[str | Path], given: str = "") -> tuple[str, float]:
     """Its output and its peak megabytes. A direct child's peak would count this process's too, so GNU time runs it."""
     with tempfile.NamedTemporaryFile("r") as peak:
-        output = subprocess.check_output(["time", "--format=%M", f"--output={peak.name}", *command], text=True)
+        timed = ["time", "--format=%M", f"--output={peak.name}", *command]
+        output = subprocess.check_output(timed, input=given, text=True)
         return output, int(peak.read()) * 1024 / 1e6
+
+
+def time_program(command: Sequence[str | Path], repeats: int) -> tuple[list[float], float]:
+    """The seconds of each run, from start to exit, and the peak megabytes."""
+    seconds, peaks = [], []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        peaks.append(run_program(command)[1])
+        seconds.append(time.perf_counter() - start)
+    return seconds, max(peaks)
+
+
+def peak_megabytes(process: int | str = "self") -> float:
+    return int(Path(f"/proc/{process}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 def run_apart(work: Callable[[], Result]) -> tuple[Result, float]:
@@ -94,5 +113,4 @@ def run_apart(work: Callable[[], Result]) -> tuple[Result, float]:
 
 
 def _with_peak(work: Callable[[], Result]) -> tuple[Result, float]:
-    result = work()
-    return result, int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+    return work(), peak_megabytes()

@@ -22,29 +22,44 @@ def cases(options: argparse.Namespace) -> dict[str, list[list[object]]]:
     program = ["--program", "{}"]
     threads = [*program, "--threads", options.threads]
     pictures = ["--folder", options.pictures] if options.pictures else []
+    text_vectors = ["--vectors", options.text_vectors] if options.text_vectors else []
+    picture_vectors = [["pictures", "--vectors", options.picture_vectors, *threads]] if options.picture_vectors else []
+    doc2vec = [articles, outlets, *threads]
     return {
-        "alignment": [["{}", "--speeches", speeches]],
+        "alignment": [["{}", speeches, articles]],
         "banded": [["{}"]],
-        "doc2vec": [[articles, outlets, *threads]],
+        "commands": [[BUILD / "slant", speeches, articles, "--threads", options.threads]],
+        "doc2vec": [
+            [*doc2vec, "--articles", 1000, "--epochs", 20, "--command", BUILD / "slant"],
+            [*doc2vec, "--articles", 1500, "--dimensions", 100],
+            [*doc2vec, "--articles", 1500, "--dimensions", 300],
+        ],
         "features": [[BUILD / "slant", "--threads", options.threads, *pictures]],
         "lda": [[speeches, *threads]],
-        "neighbors": [["text", *threads], ["pictures", *threads]],
+        "million": [["text", "--rows", 1_000_000, "--dims", 100, "--builds", 1, *threads]],
+        "neighbors": [
+            ["text", *text_vectors, *threads],
+            ["text", *text_vectors, "--exact", *threads],
+            *picture_vectors,
+            ["pictures", *threads],
+        ],
         "resnet": [
             ["{}", "training"],
             ["{}", "inference", "--batch", 1, "--steps", 30],
             ["{}", "inference", "--batch", 32],
         ],
         "rewiring": [[*program]],
-        "soft_impute": [["paper", *threads], ["sparse", *threads]],
+        "soft_impute": [["paper", *threads], ["sparse", "--methods", "als", *threads]],
     }
 
 
 def measure(steps: Steps, name: str, runs: list[list[object]], threads: int) -> list[Row]:
-    program = BUILD / "bench" / f"bench_{name}"
+    script = "neighbors" if name == "million" else name
+    program = BUILD / "bench" / f"bench_{script}"
     rows = []
     for number, arguments in enumerate(runs, 1):
         words = [program if argument == "{}" else str(argument) for argument in arguments]
-        command: list[str | Path] = [sys.executable, HERE / f"{name}.py", *words]
+        command: list[str | Path] = [sys.executable, HERE / f"{script}.py", *words]
         outcome = steps.run(f"{name} {number}", command, environment={"OMP_NUM_THREADS": str(threads)})
         found = [] if outcome.problem else read_rows(outcome.output)
         if not found and not outcome.problem:
@@ -56,16 +71,18 @@ def measure(steps: Steps, name: str, runs: list[list[object]], threads: int) -> 
 def main() -> int:
     sample = BUILD / "bench" / "sample"
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="the benchmarks to run; by default all")
+    parser.add_argument("names", nargs="*", help="the benchmarks to run; by default all but million")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--articles", type=Path, default=sample / "articles.jsonl", help="by default, generated ones")
     parser.add_argument("--speeches", type=Path, default=sample / "speeches.jsonl")
     parser.add_argument("--outlets", type=Path, default=sample / "outlets.csv")
     parser.add_argument("--pictures", type=Path, help="a folder of JPEG files; by default, generated ones")
+    parser.add_argument("--text-vectors", type=Path, help="a vectors.npy of `slant text train`; by default, generated")
+    parser.add_argument("--picture-vectors", type=Path, help="a features.npy of `slant images features`")
     parser.add_argument("--minutes", type=float, default=120, help="the limit for everything")
     options = parser.parse_args()
     known = cases(options)
-    names = options.names or [*known, "micro"]
+    names = options.names or [name for name in (*known, "micro") if name != "million"]
     if unknown := set(names) - {*known, "micro"}:
         parser.error(f"there is no benchmark {', '.join(sorted(unknown))}; there are {', '.join(known)} and micro")
 

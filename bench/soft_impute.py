@@ -1,6 +1,6 @@
 """Compares soft-impute with R's softImpute: the same matrix at tight tolerances, and the time to the same objective.
 
-R runs both of its methods at its default threshold. Against each, Slant runs at the loosest tolerance, no looser than
+R runs its methods at its default threshold. Against each, Slant runs at the loosest tolerance, no looser than
 its default, that gives an objective at least as low. NumPy computes every objective from the factors.
 """
 
@@ -32,8 +32,7 @@ class Problem:
 class Fit:
     seconds: float
     megabytes: float
-    values: Floats
-    left: Floats  # Times the values.
+    left: Floats  # Times the singular values.
     right: Floats
 
     def squared_error(self, cells: Cells, wanted: Floats | float) -> float:
@@ -44,7 +43,9 @@ class Fit:
         if len(problem.hidden):
             error += float(np.sum((self.left.T @ self.left) * (self.right.T @ self.right)))
             error -= self.squared_error(problem.cells, 0) + self.squared_error(problem.hidden, 0)
-        return error / 2 + problem.penalty * float(self.values.sum())
+        # The values alone would miss what rounding has done to the factors' lengths and angles.
+        core = np.linalg.qr(self.left).R @ np.linalg.qr(self.right).R.T
+        return error / 2 + problem.penalty * float(np.linalg.norm(core, "nuc"))
 
 
 def quotes(rows: int, cols: int, edges: int, hidden: int) -> Problem:
@@ -81,7 +82,7 @@ def solve(program: list[str], problem: Problem, tolerance: float, threads: int, 
         seconds, megabytes = run_program(["env", f"OPENBLAS_NUM_THREADS={threads}", *program, *map(str, settings)])
         factors = np.fromfile(folder / "factors").reshape(1 + problem.rows + problem.cols, -1)
     left, right = factors[1 : 1 + problem.rows] * factors[0], factors[1 + problem.rows :]
-    return Fit(float(seconds), megabytes, factors[0], left, right)
+    return Fit(float(seconds), megabytes, left, right)
 
 
 def agreement(slant: list[str], peer: list[str]) -> None:
@@ -100,8 +101,8 @@ def agreement(slant: list[str], peer: list[str]) -> None:
 def race(slant: list[str], peer: list[str], problem: Problem, threads: int, methods: list[str]) -> None:
     form, floor, goal = ("few cells hidden", 30, 100) if len(problem.hidden) else ("1% observed", 5, 10)
     for method in methods:
-        theirs = solve(peer, problem, 1e-5, threads, method)
-        target = theirs.objective(problem)
+        theirs = [solve(peer, problem, 1e-5, threads, method) for _ in range(2)]
+        target = theirs[0].objective(problem)
         for precision in ("double", "float"):
             for tolerance in (1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12):
                 reached = solve(slant, problem, tolerance, threads, precision).objective(problem)
@@ -109,18 +110,18 @@ def race(slant: list[str], peer: list[str], problem: Problem, threads: int, meth
                     break
             else:
                 raise SystemExit(f"in {precision}, Slant's objective is {reached} and that of R's {method} {target}")
-            fits = [solve(slant, problem, tolerance, threads, precision) for _ in range(3)]
+            fits = [solve(slant, problem, tolerance, threads, precision) for _ in range(5)]
             Row(
                 f"Soft-impute {problem.rows:,} x {problem.cols:,}, {form}, {precision}",
                 rates(1, [fit.seconds for fit in fits]),
                 f"R softImpute, {method}",
-                rates(1, [theirs.seconds]),
+                rates(1, [fit.seconds for fit in theirs]),
                 "fits/s",
                 f"objective {reached:.8g} at tolerance {tolerance}; R's {target:.8g}",
                 floor,
                 goal,
                 fits[0].megabytes,
-                theirs.megabytes,
+                theirs[0].megabytes,
             ).print()
 
 

@@ -56,6 +56,18 @@ inline double arithmetic_peak() {
   return peak;
 }
 
+/// Bytes a second that vector operations on integers give, in registers.
+inline double integer_peak() {
+  static const double peak =
+      2 * sizeof(float) * lanes_a_second<12>(5'000'000, [](auto sum, std::size_t, std::size_t) {
+        namespace hn = simd::hn;
+        const simd::Tag<std::int32_t> tag;
+        return hn::BitCast(simd::Tag<float>{},
+                           hn::Xor(hn::Add(hn::BitCast(tag, sum), hn::Set(tag, 77)), hn::Set(tag, 5)));
+      });
+  return peak;
+}
+
 /// Bytes a second, read from main memory in a few streams.
 inline double memory_peak() {
   static const double peak = [] {
@@ -68,6 +80,8 @@ inline double memory_peak() {
   }();
   return peak;
 }
+
+inline constexpr double no_peak = 0;
 
 /// Times `work`, which does `amount` items: operations or bytes, if there is a `peak` of them to report a share of.
 template <class Work>
