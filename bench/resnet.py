@@ -149,6 +149,7 @@ def speed(slant: Slant, model: Any, options: argparse.Namespace) -> None:
     best = max(theirs, key=lambda name: statistics.median(theirs[name]))
     others = "; ".join(f"{name} {statistics.median(theirs[name]):.1f}" for name in theirs if name != best)
     case = f"{options.model.split('.')[0]} {options.job}, batch {options.batch}, {options.side} px"
+    case += ", untrained" if options.untrained else ""
     peak = megabytes[best] if best.startswith("PyTorch") else None  # The others' processes hold PyTorch too.
     floor, goal = (1.5, 2) if training else (1.15, 1.5)
     Row(case, ours, best, theirs[best], "images/s", f"fp32. {others}", floor, goal, our_megabytes, peak).print()
@@ -162,9 +163,10 @@ def main() -> None:
     parser.add_argument("--batch", type=int, default=16)
     parser.add_argument("--side", type=int, default=224)
     parser.add_argument("--steps", type=int, default=5)
+    parser.add_argument("--untrained", action="store_true", help="random weights, whose ReLUs leave fewer zeros")
     options = parser.parse_args()
     torch.manual_seed(0)
-    model = timm.create_model(options.model, pretrained=True, num_classes=2)
+    model = timm.create_model(options.model, pretrained=not options.untrained, num_classes=2, zero_init_last=False)
     with tempfile.TemporaryDirectory() as folder:
         slant = Slant(options.program.resolve(), Path(folder))
         if options.job != "agreement":

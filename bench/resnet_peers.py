@@ -75,18 +75,32 @@ def onnx_runtime(job: Job) -> list[float]:
     return job.time(partial(session.run, None, {session.get_inputs()[0].name: job.planar_images()}))
 
 
-def open_vino(job: Job) -> list[float]:
+def open_vino(job: Job, *, streams: bool) -> list[float]:
+    """With `streams`, each thread takes whole pictures of the batch."""
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]  # Or importing it reports to Intel.
     import openvino
 
     # It would choose bf16 where the CPU has it.
     settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": job.threads, "ENABLE_HYPER_THREADING": True}
-    return job.time(partial(openvino.Core().compile_model(job.exported(), "CPU", settings), job.planar_images()))
+    core, images = openvino.Core(), job.planar_images()
+    model = core.read_model(job.exported())
+    if not streams:
+        return job.time(partial(core.compile_model(model, "CPU", settings), images))
+    model.reshape(images[:1].shape)
+    queue = openvino.AsyncInferQueue(core.compile_model(model, "CPU", settings | {"NUM_STREAMS": job.threads}))
+
+    def step() -> None:
+        for image in images:
+            queue.start_async(image[None])
+        queue.wait_all()
+
+    return job.time(step)
 
 
 PEERS: dict[str, Callable[[Job], list[float]]] = {
     "PyTorch eager": partial(pytorch, compiled=False),
     "PyTorch compiled": partial(pytorch, compiled=True),
     "ONNX Runtime": onnx_runtime,
-    "OpenVINO": open_vino,
+    "OpenVINO": partial(open_vino, streams=False),
+    "OpenVINO streams": partial(open_vino, streams=True),
 }

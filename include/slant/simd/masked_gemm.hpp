@@ -22,7 +22,6 @@ template <std::size_t Bits, class T>
 HWY_NOINLINE void add_dot_products(const WordTerms<T> terms, std::size_t first_bit, bool first_pass,
                                    MatrixView<T> output) {
   using P = FullPack<T>;
-  constexpr std::size_t line = cache_line / sizeof(T);
   constexpr std::uint64_t wanted = ~std::uint64_t{0} >> (word_depth - Bits);
   PanelFetcher<T, held_vectors, Bits> next(terms);
   for (std::size_t row = 0; row < terms.left.rows(); ++row) {
@@ -31,12 +30,9 @@ HWY_NOINLINE void add_dot_products(const WordTerms<T> terms, std::size_t first_b
     T* const sums = output.row(row).data();
     std::array<P, held_vectors> held;
 #pragma GCC unroll 16
-    for (std::size_t j = 0; j < held_vectors; ++j) {
-      held[j] = P::load(left + j * lanes<T>);
-      if (first_pass && j * lanes<T> % line == 0)
-        __builtin_prefetch(left + 4 * terms.left.stride() + j * lanes<T>, 0, 2);
-    }
-    for (std::size_t k = 0; k < Bits; k += line) __builtin_prefetch(sums + 2 * output.stride() + k, 1);
+    for (std::size_t j = 0; j < held_vectors; ++j) held[j] = P::load(left + j * lanes<T>);
+    if (first_pass) fetch<held_vectors * lanes<T>>(left + 4 * terms.left.stride());
+    fetch<Bits, 3>(sums + 2 * output.stride());
     for (std::uint64_t bits = terms.words[row] >> first_bit & wanted; bits != 0; bits &= bits - 1) {
       const auto k = static_cast<std::size_t>(std::countr_zero(bits));
       std::array<P, 4> parts;

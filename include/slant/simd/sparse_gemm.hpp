@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "slant/simd/gemm.hpp"
@@ -38,6 +39,14 @@ template <class Values>
 auto* with_room(Values& values, std::size_t count) {
   values.resize(std::max(values.size(), count));
   return values.data();
+}
+
+/// Prefetches `Count` values, by default into the second-level cache.
+template <std::size_t Count, int Locality = 2, class T>
+HWY_INLINE void fetch(const T* values) {
+  asm("" : "+r"(values));  // Or each line's address is kept in a register of its own.
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < Count; i += cache_line / sizeof(T)) __builtin_prefetch(values + i, 0, Locality);
 }
 
 /// A bit for each of up to `word_depth` values that is not zero. NaN is not.
@@ -131,32 +140,26 @@ template <bool Last, class T>
 HWY_NOINLINE void add_terms(const WordTerms<T> terms, const T* upcoming, bool first, T* sums, MatrixView<T> output,
                             const Epilogue<T> epilogue) {
   using P = FullPack<T>;
-  constexpr std::size_t line = cache_line / sizeof(T), ahead = 3;
+  constexpr std::size_t ahead = 4;
   PanelFetcher<T, row_vectors, word_depth> next(terms);
+  std::uint64_t word = terms.words[0];  // Read a row early, so one spare word must follow the last.
   for (std::size_t row = 0; row < terms.left.rows(); ++row, sums += row_cols<T>) {
-    next.fetch_share();
-    if (upcoming != nullptr) {
-      SLANT_UNROLL for (std::size_t i = 0; i < upcoming_share<T>; i += line)
-          __builtin_prefetch(upcoming + row * upcoming_share<T> + i, 0, 2);
-    }
     const T* const left = terms.left.row(row).data();
-    SLANT_UNROLL for (std::size_t k = 0; k < word_depth; k += line)
-        __builtin_prefetch(left + 2 * terms.left.stride() + k);
-    if constexpr (Last) {
-      SLANT_UNROLL for (std::size_t j = 0; j < row_cols<T>; j += line) {
-        const std::size_t offset = (row + ahead) * output.stride() + j;
-        __builtin_prefetch(output.data() + offset, 1);
-        if (epilogue.addend != nullptr) __builtin_prefetch(epilogue.addend + offset);
-      }
-    }
-
     std::array<P, row_vectors> totals;
     SLANT_UNROLL for (std::size_t j = 0; j < row_vectors; ++j) totals[j] = first ? P(0) : P::load(sums + j * lanes<T>);
-    for (std::uint64_t bits = terms.words[row]; bits != 0; bits &= bits - 1) {
+    for (std::uint64_t bits = std::exchange(word, terms.words[row + 1]); bits != 0; bits &= bits - 1) {
       const auto k = static_cast<std::size_t>(std::countr_zero(bits));
       const P factor(left[k]);
       terms.template for_vectors<row_vectors>(
           k, [&](std::size_t j, P right) { totals[j] = multiply_add(factor, right, totals[j]); });
+    }
+    next.fetch_share();
+    fetch<word_depth, 3>(left + 3 * terms.left.stride());
+    if (upcoming != nullptr) fetch<upcoming_share<T>>(upcoming + row * upcoming_share<T>);
+    if constexpr (Last) {
+      const std::size_t offset = (row + ahead) * output.stride();
+      fetch<row_cols<T>>(output.data() + offset);
+      if (epilogue.addend != nullptr) fetch<row_cols<T>>(epilogue.addend + offset);
     }
     SLANT_UNROLL for (std::size_t j = 0; j < row_vectors; ++j) {
       if constexpr (Last)
@@ -177,7 +180,7 @@ void multiply_sparse(MatrixView<const T> left, Panels<T> right, MatrixView<T> ou
   constexpr std::size_t width = row_cols<T>;
   const std::size_t rows = left.rows(), cols = right.cols - right.cols % width;
   detail::for_depth_blocks(right.depth, epilogue, [&](std::size_t begin, std::size_t end, const Epilogue<T>& steps) {
-    std::uint64_t* const words = detail::with_room(scratch.nonzero, rows * divide_up(end - begin, word_depth));
+    std::uint64_t* const words = detail::with_room(scratch.nonzero, rows * divide_up(end - begin, word_depth) + 1);
     const std::size_t done = cols > 0 && detail::is_sparse(columns(left, begin, end - begin), words) ? cols : 0;
     T* const sums = detail::with_room(scratch.sums, rows * width);
     for (std::size_t col = 0; col < done; col += width) {
