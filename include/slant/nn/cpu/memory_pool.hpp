@@ -19,10 +19,12 @@ class MemoryPool {
  public:
   [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) {
     if (bytes < smallest_kept) return Block(::operator new(bytes, std::align_val_t{cache_line}), Release{cache_line});
-    // A much larger block would be wasted on this request, and missed by the next large one.
-    const auto fit = spare_->lower_bound(bytes);
-    auto node = spare_->extract(
-        fit != spare_->end() && fit->first <= most_waste * bytes ? fit : spare_->emplace(bytes, fresh(bytes)));
+    auto fit = spare_->lower_bound(bytes);
+    if (fit == spare_->end() || !suits(fit->first, bytes)) {
+      fit = spare_->emplace(bytes, fresh(bytes));
+      held_ += bytes;
+    }
+    auto node = spare_->extract(fit);
     void* const memory = node.mapped().get();
     // The map's own node travels with the block, so that giving it back cannot fail.
     auto held = std::make_shared<Loan>(spare_, std::move(node));
@@ -30,12 +32,14 @@ class MemoryPool {
   }
 
   /// Frees the blocks that are not in use.
-  void trim() { spare_->clear(); }
+  void trim() {
+    held_ -= spare_bytes();
+    spare_->clear();
+  }
 
  private:
   static constexpr std::size_t smallest_kept = std::size_t{64} << 10U;
   static constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  static constexpr std::size_t most_waste = 4;
 
   struct Release {
     std::size_t alignment;
@@ -58,6 +62,18 @@ class MemoryPool {
     Spare::node_type node_;
   };
 
+  [[nodiscard]] std::size_t spare_bytes() const {
+    std::size_t bytes = 0;
+    for (const auto& [size, block] : *spare_) bytes += size;
+    return bytes;
+  }
+
+  /// A much larger block would be wasted on this request, and missed by the next large one. That matters less when
+  /// much is idle, as in a short last batch.
+  [[nodiscard]] bool suits(std::size_t size, std::size_t wanted) const {
+    return 2 * size <= 3 * wanted || (size <= 4 * wanted && 4 * spare_bytes() >= held_);
+  }
+
   static Block fresh(std::size_t bytes) {
     const std::size_t alignment = bytes >= huge_page ? huge_page : cache_line;
     Block block(::operator new(bytes, std::align_val_t{alignment}), Release{alignment});
@@ -68,6 +84,7 @@ class MemoryPool {
   }
 
   std::shared_ptr<Spare> spare_ = std::make_shared<Spare>();
+  std::size_t held_ = 0;  ///< Bytes in spare and lent blocks.
 };
 
 }  // namespace slant::nn::cpu
