@@ -137,7 +137,7 @@ def speed(slant: Slant, model: Any, options: argparse.Namespace) -> None:
     images = torch.randn(options.batch, 3, options.side, options.side)
     weights, data = slant.save("weights", model.state_dict()), slant.save("data", {"input": nhwc(images)})
     job = Job(options.model, weights, data, training, options.steps, torch.get_num_threads())
-    peers = {name: peer for name, peer in PEERS.items() if name.startswith("PyTorch") or not training}
+    peers = {name: PEERS[name] for name in options.peers if name.startswith("PyTorch") or not training}
     if not training:
         torch.onnx.export(model.eval(), (images,), job.exported(), dynamo=False)
     output, our_megabytes = run_program([slant.program, options.job, data, str(options.steps), weights])
@@ -164,6 +164,7 @@ def main() -> None:
     parser.add_argument("--side", type=int, default=224)
     parser.add_argument("--steps", type=int, default=5)
     parser.add_argument("--untrained", action="store_true", help="random weights, whose ReLUs leave fewer zeros")
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
     options = parser.parse_args()
     torch.manual_seed(0)
     model = timm.create_model(options.model, pretrained=not options.untrained, num_classes=2, zero_init_last=False)

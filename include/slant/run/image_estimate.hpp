@@ -32,21 +32,25 @@ inline constexpr double step_to_inference = 3.3;
 
 namespace detail {
 
-/// Runs a network on grey pictures, which spoils its weights.
+/// Runs a network on noise, which spoils its weights. A plain colour would leave other shares of zeros than pictures
+/// do.
 class Rehearsal {
  public:
-  explicit Rehearsal(images::Network& network) : network_(&network) {}
+  explicit Rehearsal(images::Network& network) : network_(&network), picture_(network.spec().picture_bytes()) {
+    Random random(0);
+    std::ranges::generate(picture_, [&] { return static_cast<std::uint8_t>(random.below(256)); });
+  }
 
   /// These give the seconds for one picture, after `warm_ups` batches in which the network makes its plans.
   double time_steps(std::size_t batch, int warm_ups, int rounds) {
     const std::vector<std::uint32_t> labels(batch);
-    const auto step = [&](const images::Batch& grey) { return network_->start_step(grey, {labels}); };
+    const auto step = [&](const images::Batch& noise) { return network_->start_step(noise, {labels}); };
     time(batch, warm_ups, step);
     return time(batch, rounds, step);
   }
   double time_inference(std::size_t batch, int warm_ups, int rounds) {
-    const auto infer = [&](const images::Batch& grey) {
-      return network_->start_inference(grey, images::Outputs::logits);
+    const auto infer = [&](const images::Batch& noise) {
+      return network_->start_inference(noise, images::Outputs::logits);
     };
     time(batch, warm_ups, infer);
     return time(batch, rounds, infer);
@@ -68,13 +72,14 @@ class Rehearsal {
  private:
   template <class Pass>
   double time(std::size_t batch, int rounds, const Pass& pass) {
-    const images::Examples grey{
-        .pictures = [](std::size_t, std::span<std::uint8_t> rgb) { std::ranges::fill(rgb, 128); },
+    const images::Examples noise{
+        .pictures = [&](std::size_t, std::span<std::uint8_t> rgb) { std::ranges::copy(picture_, rgb.begin()); },
         .side_features = [](std::size_t, std::span<float> values) { std::ranges::fill(values, 0.0F); }};
     const auto start = std::chrono::steady_clock::now();
     decltype(pass({})) running;
     for (int round = 0; round < rounds; ++round)
-      if (const auto last = std::exchange(running, pass(buffer_.fill(network_->spec(), grey, images::all_rows(batch)))))
+      if (const auto last =
+              std::exchange(running, pass(buffer_.fill(network_->spec(), noise, images::all_rows(batch)))))
         last();
     running();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / rounds /
@@ -82,6 +87,7 @@ class Rehearsal {
   }
 
   images::Network* network_;
+  std::vector<std::uint8_t> picture_;
   images::BatchBuffer buffer_;
 };
 

@@ -33,8 +33,11 @@ struct Epilogue {
   template <class P>
   HWY_INLINE P store(P value, T* output, std::size_t offset, std::size_t col) const {
     if (accumulate) value = value + P::load(output + offset);
-    if (scale != nullptr) value = value * P::load(scale + col);
-    if (shift != nullptr) value = value + P::load(shift + col);
+    // Fused here, or a compiler might fuse them in one kernel and not in another.
+    if (scale != nullptr)
+      value = multiply_add(value, P::load(scale + col), shift == nullptr ? P(0) : P::load(shift + col));
+    else if (shift != nullptr)
+      value = value + P::load(shift + col);
     if (addend != nullptr) value = value + P::load(addend + offset);
     if (relu) value = rectify(value);
     value.store(output + offset);

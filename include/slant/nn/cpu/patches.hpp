@@ -69,12 +69,10 @@ MatrixView<const T> gather_patches(const Convolution& shapes, const T* input, st
 template <class T>
 std::span<const T> source_of_patches(const Convolution& shapes, const T* input, std::size_t first, std::size_t end) {
   if (first >= end) return {};
-  const Overlap last(shapes, end - 1);
-  const std::size_t begin = Overlap(shapes, first).input_offset;
-  const std::size_t past = last.input_offset +
-                           (std::max<std::size_t>(last.rows, 1) - 1) * shapes.input.width * shapes.input.channels +
-                           last.cols * shapes.input.channels;
-  return {input + std::min(begin, past), input + std::min(past, shapes.input.size())};
+  std::size_t past = 0;
+  for_each_run(shapes, Overlap(shapes, end - 1),
+               [&](std::size_t, std::size_t from, std::size_t length) { past = from + length; });
+  return {input + std::min(Overlap(shapes, first).input_offset, past), input + past};
 }
 
 /// The transpose of `gather_patches`: adds each row to the window that it stands for.
