@@ -74,7 +74,7 @@ template <class Test>
   return date ? text::to_string(*date) : std::string();
 }
 
-/// Headline, source, date, copyright, fields, "Body", the text, and then captions and indexing.
+/// Headline, source, date, copyright, fields, "Body", the text, and then corrections, captions and indexing.
 [[nodiscard]] inline ExportedArticle read_nexis_document(Lines lines) {
   const std::size_t body = first_line(lines, [](std::string_view line) { return line == "Body" || line == "Text"; });
   const Lines head = lines.first(body);
@@ -90,13 +90,14 @@ template <class Test>
   while (date > 1 && date + 3 > end && !leading_date(head[date])) --date;
   if (!leading_date(head[date])) date = end - 1;
   constexpr std::size_t most_headline_lines = 3;
-  const Lines before = head.first(date - 1);
+  const bool blog = date > 1 && head[date - 1].starts_with('(');  // Its name stands under its newspaper's.
+  const Lines before = head.first(date - (blog ? 2 : 1));
 
   Lines text = lines.subspan(body + 1);
   text = text.first(first_line(text, [](std::string_view line) {
-    return line == "Graphic" || line == "Classification" || has_label(line, {"Load-Date"});
+    return line == "Correction" || line == "Graphic" || line == "Classification" || has_label(line, {"Load-Date"});
   }));
-  return {.article = {.outlet = head[date - 1],
+  return {.article = {.outlet = head[before.size()],
                       .title = before.size() > most_headline_lines ? before.back() : joined(before, " "),
                       .date = date_text(head[date]),
                       .author = labelled_value(head, {"Byline", "Author"}),

@@ -55,7 +55,7 @@ inline void refuse_other_formats(std::string_view start) {
   if (start.starts_with("PK\3\4") || is_utf16(start)) return;
   refuse(has(start.substr(0, 32), {"\0", 1}), "not a page, a WARC file or an export");
   refuse(!starts_as_markup(start) && has(start, "multipart/related"), "MHTML", cure);
-  refuse(start.starts_with("<?xml") && !has(ascii::lower(start), "<html"), "XML", cure);
+  refuse(has(start.substr(0, 8), "<?xml") && !has(ascii::lower(start), "<html"), "XML", cure);
 }
 
 [[nodiscard]] inline std::string export_text(std::string_view bytes) {

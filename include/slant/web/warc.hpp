@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <exception>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,7 +29,7 @@ struct Capture {
   std::string problem{};
 };
 
-[[nodiscard]] inline bool is_warc(std::string_view start) { return start.starts_with("WARC/"); }
+[[nodiscard]] inline bool is_warc(std::string_view start) { return start.starts_with("WARC/1."); }
 
 /// Moves the page out of a capture. Throws `DataError`, with the reason, if it holds no whole HTML page.
 [[nodiscard]] inline StoredPage take_page(Capture& capture) {
@@ -57,8 +58,7 @@ class WarcReader {
       if (!size) return Capture{.url = target_of(head), .problem = "the record has no Content-Length"};
       std::optional<Capture> capture = describe(head, *size);
       read_block(*size, capture && capture->problem.empty() ? &capture->block : nullptr);
-      const std::string_view after = input_.peek(2);
-      if (!after.empty() && after != "\r\n" && after != "\n\n" && after != "\r")
+      if (!ends_here())
         return Capture{.url = target_of(head), .problem = "the record does not end where its Content-Length says"};
       if (capture) return capture;
     }
@@ -68,16 +68,30 @@ class WarcReader {
   [[nodiscard]] std::size_t number() const { return number_; }
 
  private:
-  /// Moves past the line breaks between records, and past the rest of a record of the wrong length.
-  bool find_record() {
-    constexpr std::string_view version = "WARC/1.";
-    for (;;) {
-      const std::string_view start = input_.peek(version.size());
-      if (start.empty() || version.starts_with(start)) return !start.empty();
-      input_.consume(start.starts_with('\r') || start.starts_with('\n')
-                         ? 1
-                         : std::min(input_.bytes().find('\n'), input_.bytes().size()));
+  static constexpr std::string_view version = "WARC/1.", cut_short = "the file is cut short";
+
+  /// Moves past line breaks, and tells whether a record or the end of the file follows.
+  bool at_boundary() {
+    while (input_.skip("\r") || input_.skip("\n")) {
     }
+    return version.starts_with(input_.peek(version.size()));
+  }
+
+  /// Damage that looking ahead finds belongs to the next record.
+  bool ends_here() {
+    try {
+      return at_boundary();
+    } catch (const DataError&) {
+      damage_ahead_ = std::current_exception();
+      return true;
+    }
+  }
+
+  /// Also moves past the rest of a record of the wrong length.
+  bool find_record() {
+    if (damage_ahead_) std::rethrow_exception(damage_ahead_);
+    while (!at_boundary()) input_.consume(std::min(input_.bytes().find('\n'), input_.bytes().size()));
+    return !input_.bytes().empty();
   }
 
   std::string read_head() {
@@ -126,9 +140,9 @@ class WarcReader {
     return capture;
   }
 
-  static constexpr std::string_view cut_short = "the file is cut short";
   io::detail::Window input_;
   std::size_t number_ = 0;
+  std::exception_ptr damage_ahead_;
 };
 
 }  // namespace slant::web

@@ -46,6 +46,7 @@ class GzipSource : public ByteSource {
       input_.consume(packed.size() - stream_.avail_in);
       between_members_ = status == Z_STREAM_END;
       if (between_members_) inflateReset(&stream_);
+      if (between_members_ && stream_.avail_out < buffer.size()) break;  // Damage further on must not cost this one.
     }
     return buffer.size() - stream_.avail_out;
   }
