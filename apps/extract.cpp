@@ -42,8 +42,8 @@ void extract(const run::Context& context, const ExtractSettings& settings) {
   require<DataError>(!documents.files().empty(), "there is no file to read");
   require<DataError>(counts.articles > 0, "found no article", counts.skipped > 0 ? "; the reasons are " + where : "");
   context.tell(message("Articles written: ", counts.articles, "; records skipped: ", counts.skipped));
-  require<DataError>(counts.broken_archives == 0, "archives that break off: ", counts.broken_archives, ", named ",
-                     where, "; the articles before each break were written");
+  require<DataError>(counts.broken_files == 0, "files that could not be read to their end: ", counts.broken_files,
+                     ", named ", where, "; the articles before each break were written");
 }
 
 }  // namespace
@@ -58,6 +58,7 @@ void add_extract(CommandLine& line) {
       .excludes(outlet);
   command.flag("--date-from-download", settings.options.date_from_download,
                "Date a WARC file's undated pages by the day of their download");
+  command.option("--encoding", settings.options.encoding, "Of text exports that are not UTF-8, such as windows-1252");
   command.option("--skipped", settings.skipped, "List the skipped records in this CSV file, not as warnings");
   command.action([&settings](const run::Context& context) { extract(context, settings); });
 }

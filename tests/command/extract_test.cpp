@@ -19,24 +19,32 @@ using Values = std::vector<std::string>;
 constexpr std::string_view said = "We will rebuild every bridge in this county before winter";
 
 std::string story(int number) {
-  return message("The council met for session ", number, " on Monday, and argued for hours about roads, schools and the coming budget. \"", said, ",\" the mayor said.");
+  return message("The council met for session ", number,
+                 " on Monday, and argued for hours about roads, schools and the coming budget. \"", said,
+                 ",\" the mayor said.");
 }
 
-std::string page(int number, const std::string& head = R"(<meta property="article:published_time" content="2020-03-02">)") {
-  return message("<!DOCTYPE html><html><head>", head, "</head><body><article><h1>Council session ", number, "</h1><p>", story(number), "</p></article></body></html>");
+std::string page(int number,
+                 const std::string& head = R"(<meta property="article:published_time" content="2020-03-02">)") {
+  return message("<!DOCTYPE html><html><head>", head, "</head><body><article><h1>Council session ", number, "</h1><p>",
+                 story(number), "</p></article></body></html>");
 }
 
 std::string gzipped(const std::string& text) { return packed("gzip", {{"a", text}}); }
 
-std::string warc_record(const std::string& url, const std::string& block, const std::string& fields = "WARC-Type: response\r\n") {
-  return message("WARC/1.0\r\n", fields, "WARC-Date: 2020-03-03T10:00:00Z\r\nwarc-target-uri:\r\n <", url, ">\r\nContent-Length: ", block.size(), "\r\n\r\n", block, "\r\n\r\n");
+std::string warc_record(const std::string& url, const std::string& block,
+                        const std::string& fields = "WARC-Type: response\r\n") {
+  return message("WARC/1.0\r\n", fields, "WARC-Date: 2020-03-03T10:00:00Z\r\nwarc-target-uri:\r\n <", url,
+                 ">\r\nContent-Length: ", block.size(), "\r\n\r\n", block, "\r\n\r\n");
 }
 
 std::string response(const std::string& body, const std::string& fields = {}, const std::string& type = "text/html") {
   return message("HTTP/1.1 200 OK\r\nContent-Type: ", type, "\r\n", fields, "\r\n", body);
 }
 
-std::string captured(int number) { return warc_record(message("https://www.Post.com/", number), response(page(number))); }
+std::string captured(int number) {
+  return warc_record(message("https://www.Post.com/", number), response(page(number)));
+}
 
 std::string chunked(std::string_view body) {
   std::string chunks;
@@ -55,7 +63,8 @@ std::string zlib_framed(const std::string& text) {
 /// One stored meta-block and an empty last one (RFC 7932, section 9.2).
 std::string brotli_stored(const std::string& text) {
   const std::size_t head = (text.size() - 1) << 4U | 1U << 20U;
-  return std::string{static_cast<char>(head), static_cast<char>(head >> 8U), static_cast<char>(head >> 16U)} + text + '\3';
+  return std::string{static_cast<char>(head), static_cast<char>(head >> 8U), static_cast<char>(head >> 16U)} + text +
+         '\3';
 }
 
 struct Extraction : TempFolder {
@@ -81,7 +90,8 @@ struct Extraction : TempFolder {
 
   void expect_reasons(const Values& parts) const {
     REQUIRE(skipped.rows.size() == parts.size());
-    for (std::size_t i = 0; i < parts.size(); ++i) CHECK_THAT(skipped.rows[i].at("reason"), ContainsSubstring(parts[i]));
+    for (std::size_t i = 0; i < parts.size(); ++i)
+      CHECK_THAT(skipped.rows[i].at("reason"), ContainsSubstring(parts[i]));
   }
 };
 
@@ -94,7 +104,8 @@ std::string as_lines(const Values& lines, const std::string& ending) {
 std::string docx(const Values& paragraphs) {
   std::string xml = R"(<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>)";
   for (const std::string& text : paragraphs)  // Word splits a paragraph into runs wherever it likes.
-    xml += message("<w:p><w:r><w:br/><w:t>", text.substr(0, 2), "</w:t></w:r><w:r><w:instrText>PAGE</w:instrText><w:t>", text.substr(2), "</w:t></w:r></w:p>");
+    xml += message("<w:p><w:r><w:br/><w:t>", text.substr(0, 2), "</w:t></w:r><w:r><w:instrText>PAGE</w:instrText><w:t>",
+                   text.substr(2), "</w:t></w:r></w:p>");
   return packed("zip", {{"[Content_Types].xml", "<Types/>"}, {"word/document.xml", xml + "</w:body></w:document>"}});
 }
 
@@ -113,13 +124,14 @@ TEST_CASE("extract gives a page the same article and id however it is stored") {
 }
 
 TEST_CASE("extract names each file of a folder that gives no article, and what an article lacks") {
-  const Files files{{"Post/a.html", page(1)}, {"Post/a_files/frame.html", page(2)}, {"Post/b.html", page(1)},
-                    {"Post/c.rtf", R"({\rtf1 text})"}, {"Post/d.pdf", "%PDF-1.7"}, {"Post/e.html", ""},
-                    {"Post/f.txt", "Notes"}, {"Sun/g.html", page(1, "")}};
+  const Files files{{"Post/a.html", page(1)},          {"Post/a_files/frame.html", page(2)}, {"Post/b.html", page(1)},
+                    {"Post/c.rtf", R"({\rtf1 text})"}, {"Post/d.pdf", "%PDF-1.7"},           {"Post/e.html", ""},
+                    {"Post/f.txt", "Notes"},           {"Sun/g.html", page(1, "")}};
   const Extraction run(files, {"--outlet-from-folder"});
   CHECK(run.outcome.exit_code == 0);
   CHECK(run.field("outlet") == Values{"Post", "Sun"});
-  run.expect_reasons({"part of a saved page", "repeats", "as Word (DOCX)", "as Word (DOCX)", "empty", "End of Document"});
+  run.expect_reasons(
+      {"part of a saved page", "repeats", "as Word (DOCX)", "as Word (DOCX)", "empty", "End of Document"});
   CHECK_THAT(run.outcome.err, ContainsSubstring("1 article has no date"));
   CHECK_THAT(run_slant({"extract", run / "in/Sun"}).err, ContainsSubstring("--outlet"));
 
@@ -131,22 +143,29 @@ TEST_CASE("extract names each file of a folder that gives no article, and what a
 }
 
 TEST_CASE("extract undoes every coding of a response") {
-  const auto coded = [](const std::string& name, const std::string& body) { return response(body, "Content-Encoding: " + name + "\r\n"); };
+  const auto coded = [](const std::string& name, const std::string& body) {
+    return response(body, "Content-Encoding: " + name + "\r\n");
+  };
   const std::string both = "Transfer-Encoding: chunked\r\ncontent-encoding: GZIP\r\n";
   const Values responses{response(chunked(page(0)), "Transfer-Encoding: chunked\r\n"),
-                         response(chunked(gzipped(page(1))), both), response(page(2), both),
-                         coded("deflate", zlib_framed(page(3))), coded("deflate", zlib_framed(page(4)).substr(2)),
-                         coded("br", brotli_stored(page(5))), coded("zstd", packed("zstd", {{"a", page(6)}})),
+                         response(chunked(gzipped(page(1))), both),
+                         response(page(2), both),
+                         coded("deflate", zlib_framed(page(3))),
+                         coded("deflate", zlib_framed(page(4)).substr(2)),
+                         coded("br", brotli_stored(page(5))),
+                         coded("zstd", packed("zstd", {{"a", page(6)}})),
                          "HTTP/1.1 103 Early Hints\r\n\r\n" + response(page(7))};
   std::string warc;
   Values stories;
   for (const std::string& block : responses) {
-    warc += warc_record("http://post.com/", "GET / HTTP/1.1\r\n\r\n", "WARC-Type: request\r\n") + warc_record("http://post.com/", block);
+    warc += warc_record("http://post.com/", "GET / HTTP/1.1\r\n\r\n", "WARC-Type: request\r\n") +
+            warc_record("http://post.com/", block);
     stories.push_back(story(static_cast<int>(stories.size())));
   }
   std::string russian = page(8);
   russian.replace(russian.find("mayor"), 5, "\xEC\xFD\xF0");
-  const Extraction run({{"a.warc", warc + warc_record("http://post.ru/", response(russian, "", "text/html; charset=windows-1251"))}});
+  const Extraction run(
+      {{"a.warc", warc + warc_record("http://post.ru/", response(russian, "", "text/html; charset=windows-1251"))}});
   stories.push_back(story(8).replace(story(8).find("mayor"), 5, "мэр"));
   CHECK(run.field("text") == stories);
   run.expect_reasons({});
@@ -156,9 +175,10 @@ TEST_CASE("extract names each capture that holds no whole page, and goes on") {
   const std::string gzip = "Content-Encoding: gzip\r\n", url = "http://post.com/x";
   std::string warc;
   for (const std::string& block :
-       {"HTTP/1.1 404 Not Found\r\n\r\n" + page(1), response("GIF89a", "", "image/gif"), response(page(1), "Content-Length: 9999\r\n"),
-        response(chunked(page(1)).substr(0, 100), "Transfer-Encoding: chunked\r\n"), response(gzipped(page(1)).substr(0, 100), gzip),
-        response(gzipped(std::string((32U << 20U) + 1, ' ')), gzip)})
+       {"HTTP/1.1 404 Not Found\r\n\r\n" + page(1), response("GIF89a", "", "image/gif"),
+        response(page(1), "Content-Length: 9999\r\n"),
+        response(chunked(page(1)).substr(0, 100), "Transfer-Encoding: chunked\r\n"),
+        response(gzipped(page(1)).substr(0, 100), gzip), response(gzipped(std::string((32U << 20U) + 1, ' ')), gzip)})
     warc += warc_record(url, block);
   warc += warc_record(url, response(page(1)), "WARC-Type: response\r\nWARC-Truncated: length\r\n");
   warc += warc_record(url, "", "WARC-Type: revisit\r\n");
@@ -167,7 +187,8 @@ TEST_CASE("extract names each capture that holds no whole page, and goes on") {
   const Extraction run({{"a.warc", warc}});
   CHECK(run.outcome.exit_code == 0);
   CHECK(run.field("url") == Values{"https://www.post.com/2"});
-  run.expect_reasons({"404 Not Found (http://post.com/x)", "image/gif", "broke off", "chunks", "damaged", "32 MB", "WARC-Truncated", "revisit", "Content-Length"});
+  run.expect_reasons({"404 Not Found (http://post.com/x)", "image/gif", "broke off", "chunks", "damaged", "32 MB",
+                      "WARC-Truncated", "revisit", "Content-Length"});
   CHECK(run.skipped.rows.back().at("record") == "9");
 }
 
@@ -189,8 +210,11 @@ TEST_CASE("extract keeps the whole records of a WARC file that is cut anywhere, 
 }
 
 TEST_CASE("a download's time is no date of publication, and a later date is flagged") {
-  const Files files{{"a.warc", captured(0) + warc_record("http://post.com/a", response(page(1, ""))) +
-                     warc_record("http://post.com/b", response(page(2, R"(<meta property="article:published_time" content="2020-03-05">)")))}};
+  const Files files{
+      {"a.warc",
+       captured(0) + warc_record("http://post.com/a", response(page(1, ""))) +
+           warc_record("http://post.com/b",
+                       response(page(2, R"(<meta property="article:published_time" content="2020-03-05">)")))}};
   const Extraction run(files);
   REQUIRE(run.field("date") == Values{"2020-03-02", "", "2020-03-05"});
   CHECK(!run.articles[0].contains("dated_after_download"));
@@ -211,21 +235,32 @@ TEST_CASE("extract keeps the order at any thread count, and both pipelines take 
   CHECK((run_slant_ok({"extract", run / "in", "--threads", "1"}).out == run.outcome.out));
 
   const auto articles = run.write("articles.jsonl", run.outcome.out);
-  run_slant_ok({"quotes", "match", "--articles", articles, "--out", run / "match", "--speeches", run.write("speeches.csv", message("id,date,text\ns,2020-03-01,", said, '\n'))});
+  run_slant_ok({"quotes", "match", "--articles", articles, "--out", run / "match", "--speeches",
+                run.write("speeches.csv", message("id,date,text\ns,2020-03-01,", said, '\n'))});
   CHECK(read_csv(run / "match/matches.csv").rows.size() == stories.size());
   run_slant_ok({"text", "train", "--articles", articles, "--out", run / "text", "--epochs", "1", "--dimensions", "4"});
   CHECK((read_csv(run / "text/documents.csv").column("id") == run.field("id")));
 }
 
 TEST_CASE("extract reads Factiva's two layouts alike") {
-  const auto row = [](const std::string& code, const std::string& value) { return "<tr><td class=index><b>" + code + "</b>&nbsp;</td><td>" + value + "</td></tr>"; };
-  const std::string lead = "<p class='articleParagraph x'>Die <b>Brücke</b> ist\nfertig.</p>", rest = "<p class=articleParagraph>Mehr.</p>",
-                    id = "TAGBL00020170301ed3100001", open = "<html><meta charset=utf-8><div class='article deArticle'>";
-  const std::string indexed = open + "<table>" + row("HD", "2 Mai 2016") + row("BY", "Redaktion") + row("PD", "1 März 2017") + row("SN", "Tagblatt") + row("LP", lead) + row("TD", rest) + row("AN", "Dokument " + id) + "</table></div>";
-  const auto bare = [&](const std::string& date, const std::string& text) {
-    return open + "<div>Politik</div><div id=hd><span class='deHeadline counted'>1) 2 Mai 2016</span></div><div class=author>Redaktion</div><div>2017 words</div><div>" + date + "</div><div>Tagblatt</div><div>TAGBL</div>" + text + "<p>Verlag</p><p>Document " + id + "</p></div>";
+  const auto row = [](const std::string& code, const std::string& value) {
+    return "<tr><td class=index><b>" + code + "</b>&nbsp;</td><td>" + value + "</td></tr>";
   };
-  for (const std::string& html : {indexed, bare("1 March 2017</div><div>17:04", lead + rest), bare("2017 年 3 月 1 日 17:04", lead + rest), bare("1 de marzo de 2017", lead + rest)}) {
+  const std::string lead = "<p class='articleParagraph x'>Die <b>Brücke</b> ist\nfertig.</p>",
+                    rest = "<p class=articleParagraph>Mehr.</p>", id = "TAGBL00020170301ed3100001",
+                    open = "<html><meta charset=utf-8><div class='article deArticle'>";
+  const std::string indexed = open + "<table>" + row("HD", "2 Mai 2016") + row("BY", "Redaktion") +
+                              row("PD", "1 März 2017") + row("SN", "Tagblatt") + row("LP", lead) + row("TD", rest) +
+                              row("AN", "Dokument " + id) + "</table></div>";
+  const auto bare = [&](const std::string& date, const std::string& text) {
+    return open +
+           "<div>Politik</div><div id=hd><span class='deHeadline counted'>1) 2 Mai 2016</span></div><div "
+           "class=author>Redaktion</div><div>2017 words</div><div>" +
+           date + "</div><div>Tagblatt</div><div>TAGBL</div>" + text + "<p>Verlag</p><p>Document " + id + "</p></div>";
+  };
+  for (const std::string& html :
+       {indexed, bare("1 March 2017</div><div>17:04", lead + rest), bare("2017 年 3 月 1 日 17:04", lead + rest),
+        bare("1 de marzo de 2017", lead + rest)}) {
     CAPTURE(html);
     const Extraction run({{"Factiva.htm", html + bare("1 March 2017", "")}});
     CHECK(run.field("id") == Values{id});
@@ -239,16 +274,62 @@ TEST_CASE("extract reads Factiva's two layouts alike") {
 }
 
 TEST_CASE("extract reads Nexis alike from Word, from text and in the older layout") {
-  const Values today{"Job Number: 1", "Documents (2)", "1. Budget", "Narrowed by:", "Budget for 2012 up 4 percent", "The Post", "November 9, 2011 Wednesday, Final Edition",
-                     "Copyright 2011 The Post", "Length:\u00A09 words", "Byline:\u00A0Staff", "Body", "MAYOR: It is “up”, at last.", "Body", "Graphic", "A photo", "Load-Date:\u00A0November 12, 2011", "End of Document",
-                     "May 1, 2001: a day to forget", "The Sun", "(City Blog)", "July 1, 2019 Monday 9:20 PM EST", "Length:\u00A01 words", "Body", "Short.", "Classification", "Language:\u00A0ENGLISH", "End of Document"};
-  const Values older{"Download Request: 1-2", "   1 of 2 DOCUMENTS", "   The Post", "  November 9, 2011 Wednesday\r\n  Final Edition", "Budget for 2012\r\nup 4 percent", "BYLINE: Staff", "LENGTH: 9 words", "DATELINE: CITY",
-                     "MAYOR: It is “up”,\r\nat last.", "Body", "GRAPHIC: A photo", "Another", "LOAD-DATE: November 12, 2011", "LANGUAGE: ENGLISH", "Copyright 2011 The Post",
-                     "Dokument 2 von 2", "The Sun", "1. Juli 2019 Montag 9:20 PM EST", "May 1, 2001: a day to forget", "LÄNGE: 1 Wörter", "Short.", "URL: http://sun.example/", "SPRACHE: ENGLISH"};
+  const Values today{"Job Number: 1",
+                     "Documents (2)",
+                     "1. Budget",
+                     "Narrowed by:",
+                     "Budget for 2012 up 4 percent",
+                     "The Post",
+                     "November 9, 2011 Wednesday, Final Edition",
+                     "Copyright 2011 The Post",
+                     "Length:\u00A09 words",
+                     "Byline:\u00A0Staff",
+                     "Body",
+                     "MAYOR: It is “up”, at last.",
+                     "Body",
+                     "Graphic",
+                     "A photo",
+                     "Load-Date:\u00A0November 12, 2011",
+                     "End of Document",
+                     "May 1, 2001: a day to forget",
+                     "The Sun",
+                     "(City Blog)",
+                     "July 1, 2019 Monday 9:20 PM EST",
+                     "Length:\u00A01 words",
+                     "Body",
+                     "Short.",
+                     "Classification",
+                     "Language:\u00A0ENGLISH",
+                     "End of Document"};
+  const Values older{"Download Request: 1-2",
+                     "   1 of 2 DOCUMENTS",
+                     "   The Post",
+                     "  November 9, 2011 Wednesday\r\n  Final Edition",
+                     "Budget for 2012\r\nup 4 percent",
+                     "BYLINE: Staff",
+                     "LENGTH: 9 words",
+                     "DATELINE: CITY",
+                     "MAYOR: It is “up”,\r\nat last.",
+                     "Body",
+                     "GRAPHIC: A photo",
+                     "Another",
+                     "LOAD-DATE: November 12, 2011",
+                     "LANGUAGE: ENGLISH",
+                     "Copyright 2011 The Post",
+                     "Dokument 2 von 2",
+                     "The Sun",
+                     "1. Juli 2019 Montag 9:20 PM EST",
+                     "May 1, 2001: a day to forget",
+                     "LÄNGE: 1 Wörter",
+                     "Short.",
+                     "URL: http://sun.example/",
+                     "SPRACHE: ENGLISH"};
   std::string western = as_lines(older, "\r\n\r\n");
-  for (const auto& [utf8, byte] : Files{{"“", "\x93"}, {"”", "\x94"}, {"Ä", "\xC4"}, {"ö", "\xF6"}}) western.replace(western.find(utf8), utf8.size(), byte);
+  for (const auto& [utf8, byte] : Files{{"“", "\x93"}, {"”", "\x94"}, {"Ä", "\xC4"}, {"ö", "\xF6"}})
+    western.replace(western.find(utf8), utf8.size(), byte);
   Extraction({{"a.txt", western}}).expect_reasons({"--encoding"});
-  for (const std::string& bytes : {docx(today), packed("zip", {{"a.DOCX", docx(today)}}), as_lines(today, "\n"), "\uFEFF" + as_lines(older, "\r\n\r\n"), western}) {
+  for (const std::string& bytes : {docx(today), packed("zip", {{"a.DOCX", docx(today)}}), as_lines(today, "\n"),
+                                   "\uFEFF" + as_lines(older, "\r\n\r\n"), western}) {
     const Extraction run({{"export", bytes}}, {"--outlet", "Unused", "--encoding", "windows-1252"});
     CHECK(run.field("title") == Values{"Budget for 2012 up 4 percent", "May 1, 2001: a day to forget"});
     CHECK(run.field("date") == Values{"2011-11-09", "2019-07-01T21:20:00-05:00"});
@@ -257,8 +338,10 @@ TEST_CASE("extract reads Nexis alike from Word, from text and in the older layou
     CHECK(run.field("text") == Values{"MAYOR: It is “up”, at last.\n\nBody", "Short."});
     run.expect_reasons({});
   }
-  Extraction({{"a.docx", docx({today.begin(), today.end() - 1})}, {"b.txt", as_lines({older.begin(), older.begin() + 9}, "\n\n")},
-              {"c.docx", docx({"Title", "The Post", "End of Document"})}, {"d.docx", docx(today).substr(0, 300)}})
+  Extraction({{"a.docx", docx({today.begin(), today.end() - 1})},
+              {"b.txt", as_lines({older.begin(), older.begin() + 9}, "\n\n")},
+              {"c.docx", docx({"Title", "The Post", "End of Document"})},
+              {"d.docx", docx(today).substr(0, 300)}})
       .expect_reasons({"End of Document", "LOAD-DATE", "'Body'", "damaged"});
 }
 

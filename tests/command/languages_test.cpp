@@ -43,10 +43,14 @@ TEST_CASE("quotes in other languages match at their exact place in the speech") 
        "Sie sagte: ‚Wir müssen die Brücken unserer Städte erneuern‘, und ging."},
       {"Voilà : ", "nous défendrons toujours notre modèle de santé", " publique.",
        "Selon lui, «\u00A0nous de\u0301fendrons toujours notre mode\u0300le de sante\u0301\u00A0»."},
-      {"同志们，", "我们必须坚持发展经济，（掌声）改善人民生活", "水平。", "他强调\"我们必须坚持发展经济，改善人民生活\"的目标。"},
-      {"皆さん、", "エネルキ\u3099ーの価格を下け\u3099るために全力を尽くします", "。", "首相は『エネルギーの価格を下げるために全力を尽くします』と述べた。"},
-      {"วันนี้", "รัฐบาลจะลดราคาน้ำมันและช่วยเหลือเกษตรกรทั่วประเทศ", "ทันที", "เขากล่าวว่า“รัฐบาลจะลดราคาน้ำมันและช่วยเหลือเกษตรกรทั่วประเทศ”เมื่อวานนี้"},
-      {"여러분, ", "우리는 모든 국민의 안전을 끝까지 지키겠습니다", ".", "그는 '우리는 모든 국민의 안전을 끝까지 지키겠습니다'라고 말했다."}};
+      {"同志们，", "我们必须坚持发展经济，（掌声）改善人民生活", "水平。",
+       "他强调\"我们必须坚持发展经济，改善人民生活\"的目标。"},
+      {"皆さん、", "エネルキ\u3099ーの価格を下け\u3099るために全力を尽くします", "。",
+       "首相は『エネルギーの価格を下げるために全力を尽くします』と述べた。"},
+      {"วันนี้", "รัฐบาลจะลดราคาน้ำมันและช่วยเหลือเกษตรกรทั่วประเทศ", "ทันที",
+       "เขากล่าวว่า“รัฐบาลจะลดราคาน้ำมันและช่วยเหลือเกษตรกรทั่วประเทศ”เมื่อวานนี้"},
+      {"여러분, ", "우리는 모든 국민의 안전을 끝까지 지키겠습니다", ".",
+       "그는 '우리는 모든 국민의 안전을 끝까지 지키겠습니다'라고 말했다."}};
   for (const auto& [before, passage, after, article] : cases) {
     CAPTURE(article);
     const std::string start = before + passage;
@@ -68,7 +72,8 @@ TEST_CASE("a quote without spaces is measured in words, not characters") {
 TEST_CASE("copies and mentions are found without spaces") {
   const std::string said = "รัฐบาลจะลดราคาน้ำมันและช่วยเหลือเกษตรกรทั่วประเทศ", quote = "“" + said + "”",
                     story = "นายกรัฐมนตรีเดินทางไปเชียงใหม่เพื่อพบประชาชนและตรวจเยี่ยมโรงพยาบาลแห่งใหม่ของจังหวัด" + quote;
-  const Texts articles{story + "เมื่อวานนี้", story, quote + "แต่ฝ่ายค้านเห็นว่านโยบายดังกล่าวใช้งบประมาณมากเกินไปและขอให้สภาพิจารณาอีกครั้งในสัปดาห์หน้า"};
+  const Texts articles{story + "เมื่อวานนี้", story,
+                       quote + "แต่ฝ่ายค้านเห็นว่านโยบายดังกล่าวใช้งบประมาณมากเกินไปและขอให้สภาพิจารณาอีกครั้งในสัปดาห์หน้า"};
   CHECK(matches(said, articles).column("duplicate_of") == Texts{"", "0", ""});
   CHECK(matches(said, articles, {"--mention", "ฝ่ายค้าน"}).column("article_id") == Texts{"2"});
 }
@@ -76,13 +81,15 @@ TEST_CASE("copies and mentions are found without spaces") {
 TEST_CASE("Doc2Vec learns whole words, and a model of version 1 still reads characters") {
   const TempFolder dir;
   const auto articles = dir.write("a.jsonl", records({"经济。经。济。ประเทศไทยและ", "经济发展"}, ""));
-  run_slant_ok({"text", "train", "--articles", articles, "--out", dir / "new", "--min-count", "1", "--dimensions", "4"});
+  run_slant_ok(
+      {"text", "train", "--articles", articles, "--out", dir / "new", "--min-count", "1", "--dimensions", "4"});
   CHECK(read_csv(dir / "new/documents.csv").column("known_words") == Texts{"5", "2"});
 
   std::string model = read_file(dir / "new/doc2vec.safetensors");
   const std::string key = R"("format_version":")";
   model.at(model.find(key) + key.size()) = '1';
-  run_slant_ok({"text", "infer", "--model", dir.write("old.safetensors", model), "--articles", articles, "--out", dir / "old"});
+  run_slant_ok(
+      {"text", "infer", "--model", dir.write("old.safetensors", model), "--articles", articles, "--out", dir / "old"});
   CHECK(read_csv(dir / "old/documents.csv").column("known_words") == Texts{"4", "2"});
 }
 

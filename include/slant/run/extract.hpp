@@ -32,14 +32,16 @@ struct ExtractOptions {
   bool outlet_from_folder = false;
   /// Gives an undated page of a WARC file the day of its download.
   bool date_from_download = false;
+  /// Of text exports that are not in Unicode, such as `windows-1252`.
+  std::string encoding{};
 };
 
 struct ExtractCounts {
   std::size_t articles = 0, skipped = 0;
   /// Among the articles.
   std::size_t without_outlet = 0, without_date = 0, dated_after_download = 0;
-  /// WARC files and zip archives that could not be read to their end.
-  std::size_t broken_archives = 0;
+  /// Those that could not be read to their end.
+  std::size_t broken_files = 0;
 };
 
 namespace detail {
@@ -50,7 +52,7 @@ struct Extracted {
   std::size_t record = 1;
   std::string problem{}, line{}, url{};
   std::uint64_t key = 0;
-  bool has_outlet = false, has_date = false, dated_after_download = false, breaks_archive = false;
+  bool has_outlet = false, has_date = false, dated_after_download = false, breaks_file = false;
 };
 
 /// It depends on the article alone, not on the file or its place there. The text counts only where the address, the
@@ -89,7 +91,7 @@ inline void fill_gaps(web::Article& article, const Document& document, const Ext
                    .record = record,
                    .problem = std::move(read.problem),
                    .url = document.content.url,
-                   .breaks_archive = document.breaks_archive};
+                   .breaks_file = document.breaks_file};
   if (!result.problem.empty()) return result;
   fill_gaps(article, document, options);
   article.outlet = io::outlet_name(article.outlet);
@@ -126,7 +128,7 @@ inline void fill_gaps(web::Article& article, const Document& document, const Ext
       const web::StoredPage page = web::take_page(document.content);
       articles.push_back(web::judged(web::extract_article(page.html, {document.content.url, page.content_type})));
     } else {
-      articles = web::read_saved_file(document.file, document.content.block);
+      articles = web::read_saved_file(document.file, document.content.block, options.encoding);
     }
   } catch (const DataError& error) {
     articles = {{.problem = error.what()}};
@@ -159,7 +161,7 @@ class ArticleWriter {
     const bool repeated = result.problem.empty() && !seen_.insert(result.key).second;
     if (repeated || !result.problem.empty()) {
       ++counts_.skipped;
-      counts_.broken_archives += result.breaks_archive ? 1 : 0;
+      counts_.broken_files += result.breaks_file ? 1 : 0;
       const std::string reason = repeated ? "it repeats an earlier article" : result.problem;
       if (on_skip_)
         on_skip_(result.file, result.record, result.url.empty() ? reason : reason + " (" + result.url + ')');

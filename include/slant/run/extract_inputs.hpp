@@ -2,8 +2,6 @@
 
 // From files and folders to the documents in them: through compression, zip archives and WARC files.
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <memory>
@@ -32,8 +30,8 @@ struct Document {
   /// Of a file, only `block` and `problem` are set.
   web::Capture content{};
   bool from_warc = false;
-  /// Its problem hides an unknown number of further documents.
-  bool breaks_archive = false;
+  /// The file could not be read on from here, so it may have held more.
+  bool breaks_file = false;
 };
 
 /// Streams documents in order, holding one at a time. What cannot be read comes as a document with a problem.
@@ -80,25 +78,14 @@ class DocumentStream {
  private:
   using Window = io::detail::Window;
 
-  class MemberSource : public io::detail::ByteSource {
-   public:
-    explicit MemberSource(io::detail::ArchiveSource& zip) : zip_(&zip) {}
-    std::size_t read(std::span<char> buffer) override { return zip_->read(buffer); }
-
-   private:
-    io::detail::ArchiveSource* zip_;
-  };
-
   std::optional<Document> next_file() {
     const std::filesystem::path& path = files_[opened_++];
     name_ = path.string();
-    require<DataError>(!belongs_to_saved_page(path), "a part of a saved page, not a page");
+    if (belongs_to_saved_page(path)) return refusal("a part of a saved page, not a page");
     file_.emplace(path);
-    std::array<char, 4> magic{};
-    if (::pread(file_->descriptor(), magic.data(), magic.size(), 0) < 0 || magic != std::array{'P', 'K', '\3', '\4'})
-      return start(io::detail::open_unpacked(*file_));
+    if (!io::detail::is_zip(*file_)) return start(io::detail::open_unpacked(*file_));
     if (!is_office_document()) {
-      zip_.emplace(*file_);
+      zip_ = std::make_shared<io::detail::ArchiveSource>(*file_);
       return {};
     }
     ::lseek(file_->descriptor(), 0, SEEK_SET);
@@ -113,9 +100,7 @@ class DocumentStream {
       return {};
     }
     name_ += '/' + member;
-    Window input(std::make_unique<MemberSource>(*zip_));
-    if (input.peek(2) == "\x1F\x8B") input = Window(std::make_unique<io::detail::GzipSource>(std::move(input), name_));
-    return start(std::move(input));
+    return start(io::detail::decompressed(Window(zip_), name_));
   }
 
   std::optional<Document> next_capture() {
@@ -130,22 +115,25 @@ class DocumentStream {
       warc_.emplace(std::move(input));
       return {};
     }
-    const std::size_t limit = web::max_saved_bytes(name_, input.peek(web::telling_bytes));
+    const std::string_view head = input.peek(web::telling_bytes);
+    if (const std::string reason = web::why_not_read(head); !reason.empty()) return refusal(reason);
+    const std::size_t limit = web::max_saved_bytes(name_, head);
     const std::string_view bytes = input.peek(limit + 1);
-    require<DataError>(bytes.size() <= limit, "it is larger than ", limit >> 20U, " MB");
+    if (bytes.size() > limit) return refusal(message("it is larger than ", limit >> 20U, " MB"));
     return Document{.file = name_, .content = {.block = std::string(bytes)}};
+  }
+
+  [[nodiscard]] Document refusal(std::string_view reason) const {
+    return {.file = name_, .content = {.problem = std::string(reason)}};
   }
 
   Document failure(std::string_view reason) {
     if (reason.starts_with(name_ + ": ")) reason.remove_prefix(name_.size() + 2);
-    Document document{.file = name_, .content = {.problem = std::string(reason)}};
-    const bool in_listing = zip_ && name_ == file_->path().string();
-    document.breaks_archive = warc_ || in_listing;
-    if (document.breaks_archive)
-      document.content.problem += "; nothing after this can be read, so download the file again";
+    Document document = refusal(reason);
+    document.breaks_file = true;
     if (warc_) document.record = warc_->number();
     warc_.reset();
-    if (in_listing) zip_.reset();
+    if (zip_ && name_ == file_->path()) zip_.reset();  // It is the list of members that failed.
     return document;
   }
 
@@ -170,7 +158,7 @@ class DocumentStream {
   std::size_t opened_ = 0;
   std::string name_;
   std::optional<io::InputFile> file_;
-  std::optional<io::detail::ArchiveSource> zip_;
+  std::shared_ptr<io::detail::ArchiveSource> zip_;
   std::optional<web::WarcReader> warc_;
 };
 

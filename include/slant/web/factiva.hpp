@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "slant/web/detail/export_dates.hpp"
@@ -40,46 +42,64 @@ inline void add_factiva_text(const Node& part, Article& article) {
 }
 
 /// With indexing, an article is a table of field codes and values.
-inline void read_factiva_field(const Node& code_cell, ExportedArticle& result) {
-  const Node* value = nullptr;
-  for (const Node& cell : code_cell.parent()->children())
-    if (cell.name == "td") value = &cell;
-  const std::string code = line_of(code_cell);
+inline void read_factiva_field(std::string_view code, const Node& value, ExportedArticle& result) {
   Article& article = result.article;
-  if (code == "HD") article.title = line_of(*value);
-  if (code == "BY") article.author = line_of(*value);
-  if (code == "SN") article.outlet = line_of(*value);
-  if (code == "AN") result.id = accession_number(line_of(*value));
-  if (code == "LP" || code == "TD") add_factiva_text(*value, article);
-  if (code != "PD") return;
-  if (const auto date = leading_date(line_of(*value))) article.date = text::to_string(*date);
+  if (code == "HD") article.title = line_of(value);
+  if (code == "BY") article.author = line_of(value);
+  if (code == "SN") article.outlet = line_of(value);
+  if (code == "AN") result.id = accession_number(line_of(value));
+  if (code == "LP" || code == "TD") add_factiva_text(value, article);
+  if (code == "PD") article.date = leading_date(line_of(value));
 }
 
 /// Without it, bare lines follow the headline: the word count, the date, perhaps a time, and the source.
-inline void read_factiva_lines(const Node& whole, ExportedArticle& result) {
+inline void read_factiva_line(const std::string& line, bool& counted, Article& article) {
+  const bool numeric = !line.empty() && ascii::is_digit(line[0]);
+  if (article.date.empty() && counted)
+    article.date = leading_date(line);
+  else if (!article.date.empty() && (!numeric || line.find(':') > 2))
+    article.outlet = line;
+  counted = counted || numeric;
+}
+
+[[nodiscard]] inline std::string factiva_headline(const Node& block) {
+  const std::string title = line_of(block);
+  const Node* headline = block.find("span");
+  return headline != nullptr && headline->has_class("counted") ? title.substr(title.find(' ') + 1) : title;  // "1) "
+}
+
+[[nodiscard]] inline ExportedArticle read_factiva_article(std::span<const Node> nodes) {
+  ExportedArticle result;
   Article& article = result.article;
+  std::string code;
   bool counted = false;
-  for (const Node& node : whole.descendants()) {
-    if (node.has_class("articleParagraph")) {
+  const Node* last_read = nullptr;
+  for (const Node& node : nodes) {
+    if (last_read != nullptr && last_read->holds(node)) continue;
+    if (node.name == "td" && node.has_class("index"))
+      code = line_of(node);
+    else if (node.name == "td" && !code.empty())
+      read_factiva_field(std::exchange(code, {}), node, result);
+    else if (node.has_class("articleParagraph"))
       add_factiva_text(node, article);
-    } else if (node.attribute("id") == "hd") {
-      article.title = line_of(node);
-      const Node* headline = node.find("span");
-      if (headline != nullptr && headline->has_class("counted")) article.title.erase(0, article.title.find(' ') + 1);
-    } else if (node.has_class("author")) {
+    else if (node.attribute("id") == "hd")
+      article.title = factiva_headline(node);
+    else if (node.has_class("author"))
       article.author = line_of(node);
-    } else if (node.name == "p") {
-      if (std::string id = accession_number(line_of(node)); !id.empty()) result.id = std::move(id);
-    } else if (node.name == "div" && article.outlet.empty() && article.text.empty()) {
-      const std::string line = line_of(node);
-      const bool numeric = !line.empty() && ascii::is_digit(line[0]);
-      if (!article.date.empty() && !(numeric && line.find(':') <= 2))
-        article.outlet = line;
-      else if (const auto date = counted ? leading_date(line) : std::nullopt)
-        article.date = text::to_string(*date);
-      counted = counted || numeric;
-    }
+    else if (node.name == "p" && !article.text.empty() && result.id.empty())
+      result.id = accession_number(line_of(node));
+    else if (node.name == "div" && article.outlet.empty() && article.text.empty() && node.find("div") == nullptr &&
+             node.find("p") == nullptr)
+      read_factiva_line(line_of(node), counted, article);
+    else
+      continue;
+    last_read = &node;
   }
+  if (article.text.empty())
+    result.problem = "it has no text; in Factiva, display the full articles before saving";
+  else if (result.id.empty())
+    result.problem = "it has no accession number (AN), so it may be cut short; save it again with the full article";
+  return result;
 }
 
 }  // namespace detail
@@ -87,26 +107,17 @@ inline void read_factiva_lines(const Node& whole, ExportedArticle& result) {
 /// The articles of a page saved from Factiva; none for any other page.
 [[nodiscard]] inline std::vector<ExportedArticle> read_factiva(const Page& page) {
   std::vector<ExportedArticle> articles;
-  bool any_number = false;
+  const auto opens = [](const Node& node) { return !detail::factiva_language(node).empty(); };
   for (const Node& node : page.root().descendants()) {
-    const std::string_view language = detail::factiva_language(node);
-    if (language.empty()) continue;
-    ExportedArticle& result = articles.emplace_back();
-    result.article.language = language.substr(0, 2);
-    bool indexed = false;
-    for (const Node& cell : node.descendants()) {
-      if (cell.name != "td" || !cell.has_class("index")) continue;
-      detail::read_factiva_field(cell, result);
-      indexed = true;
-    }
-    if (!indexed) detail::read_factiva_lines(node, result);
-    any_number = any_number || indexed || !result.id.empty();
-    if (result.article.text.empty())
-      result.problem = "it has no text; in Factiva, display the full articles before saving";
-    else if (result.id.empty())
-      result.problem = "it has no accession number (AN), so it may be cut short; save it again with the full article";
+    if (!opens(node)) continue;
+    const std::span<const Node> within = node.descendants();
+    articles.push_back(detail::read_factiva_article({within.begin(), std::ranges::find_if(within, opens)}));
+    articles.back().article.language = detail::factiva_language(node).substr(0, 2);
   }
-  if (!any_number) articles.clear();  // Other sites may use the same class.
+  // Other sites may use the same class.
+  if (std::ranges::all_of(articles,
+                          [](const ExportedArticle& read) { return read.id.empty() && read.article.text.empty(); }))
+    articles.clear();
   return articles;
 }
 

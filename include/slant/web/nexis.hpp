@@ -69,10 +69,7 @@ template <class Test>
   return line.starts_with("Copyright ") && line.substr(0, 24).find_first_of("12") != std::string_view::npos;
 }
 
-[[nodiscard]] inline std::string date_text(std::string_view line) {
-  const std::optional<text::Date> date = leading_date(line);
-  return date ? text::to_string(*date) : std::string();
-}
+[[nodiscard]] inline bool is_date_line(std::string_view line) { return !leading_date(line).empty(); }
 
 /// Headline, source, date, copyright, fields, "Body", the text, and then corrections, captions and indexing.
 [[nodiscard]] inline ExportedArticle read_nexis_document(Lines lines) {
@@ -87,8 +84,8 @@ template <class Test>
     if (is_copyright(head[i])) end = i;
   if (end < 2) return {.problem = "it has no source and date before 'Body'"};
   std::size_t date = end - 1;
-  while (date > 1 && date + 3 > end && !leading_date(head[date])) --date;
-  if (!leading_date(head[date])) date = end - 1;
+  while (date > 1 && date + 3 > end && !is_date_line(head[date])) --date;
+  if (!is_date_line(head[date])) date = end - 1;
   constexpr std::size_t most_headline_lines = 3;
   const bool blog = date > 1 && head[date - 1].starts_with('(');  // Its name stands under its newspaper's.
   const Lines before = head.first(date - (blog ? 2 : 1));
@@ -99,7 +96,7 @@ template <class Test>
   }));
   return {.article = {.outlet = head[before.size()],
                       .title = before.size() > most_headline_lines ? before.back() : joined(before, " "),
-                      .date = date_text(head[date]),
+                      .date = leading_date(head[date]),
                       .author = labelled_value(head, {"Byline", "Author"}),
                       .text = joined(text, "\n\n")}};
 }
@@ -140,8 +137,7 @@ template <class Test>
   const std::size_t fields = first_labelled(parts.first(std::min(end, most_head_parts)), opening);
   const std::size_t head =
       std::min<std::size_t>(has_label(parts[std::min(fields, end - 1)], opening) ? fields : 3, end);
-  std::size_t date =
-      first_line(parts.first(head), [](std::string_view line) { return leading_date(line).has_value(); });
+  std::size_t date = first_line(parts.first(head), is_date_line);
   if (date == head) date = 1;
   std::size_t begin = head;
   while (begin < end && has_label(parts[begin], opening)) ++begin;
@@ -152,7 +148,7 @@ template <class Test>
   const std::size_t title = std::min(date + 1, head);
   return {.article = {.outlet = date > 0 ? parts[0] : "",
                       .title = joined(parts.subspan(title, head - title), " "),
-                      .date = date_text(parts[date]),
+                      .date = leading_date(parts[date]),
                       .author = labelled_value(parts.first(begin), {"BYLINE", "AUTOR", "AUTEUR"}),
                       .text = joined(parts.subspan(begin, end - begin), "\n\n")}};
 }

@@ -2,7 +2,6 @@
 
 // The articles in a saved file of any kind: a page, or an export from Factiva or Nexis.
 
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -34,47 +33,47 @@ namespace detail {
 [[nodiscard]] inline bool is_page(std::string_view name, std::string_view bytes) {
   const std::string_view start = bytes.substr(0, telling_bytes);
   const std::string file = ascii::lower(name.substr(name.rfind('/') + 1));
-  return !start.starts_with("PK\3\4") && (starts_as_markup(start) || file.find(".htm") != std::string::npos);
+  return !io::detail::starts_as_zip(start) && (starts_as_markup(start) || file.find(".htm") != std::string::npos);
 }
 
 [[nodiscard]] inline bool has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-/// Throws `DataError`, with the cure, for the kinds of file that people bring by mistake.
-inline void refuse_other_formats(std::string_view start) {
-  constexpr std::string_view cure =
-      " cannot be read; download from Nexis as Word (DOCX), and save from Factiva or a browser as HTML";
-  const auto refuse = [](bool found, const auto&... reason) { require<DataError>(!found, reason...); };
-  refuse(start.empty(), "the file is empty");
-  refuse(start.starts_with("{\\rtf"), "RTF", cure);
-  refuse(start.starts_with("%PDF-"), "PDF", cure);
-  refuse(start.starts_with("\xD0\xCF\x11\xE0"), "Word's older format (DOC)", cure);
-  refuse(start.starts_with("filedesc://"), "an ARC file; convert it to WARC, as 'warcio recompress' does");
-  refuse(start.size() > 262 && start.substr(257, 5) == "ustar", "a tar archive; unpack it and name the folder");
-  if (start.starts_with("PK\3\4") || is_utf16(start)) return;
-  refuse(has(start.substr(0, 32), {"\0", 1}), "not a page, a WARC file or an export");
-  refuse(!starts_as_markup(start) && has(start, "multipart/related"), "MHTML", cure);
-  refuse(has(start.substr(0, 8), "<?xml") && !has(ascii::lower(start), "<html"), "XML", cure);
-}
-
-[[nodiscard]] inline std::string export_text(std::string_view bytes) {
-  if (bytes.starts_with("PK\3\4")) return docx_text(bytes, max_export_bytes);
-  if (is_utf16(bytes)) {
-    using io::detail::Window;
-    Window text(
-        std::make_unique<io::detail::EncodedSource>(Window(std::make_unique<MemorySource>(bytes)), "UTF-16", "it"));
-    return std::string(text.peek(2 * bytes.size()));
-  }
-  require<DataError>(simdjson::validate_utf8(bytes), "not a page, nor text in UTF-8; save it as UTF-8");
-  return std::string(bytes);
+[[nodiscard]] inline std::string export_text(std::string_view bytes, const std::string& encoding) {
+  if (io::detail::starts_as_zip(bytes)) return docx_text(bytes, max_export_bytes);
+  if (simdjson::validate_utf8(bytes)) return std::string(bytes);
+  io::detail::Window window =
+      io::detail::decoded(io::detail::Window(std::make_unique<MemorySource>(bytes)), "the text", encoding);
+  const std::string_view text = window.peek(std::string_view::npos);
+  require<DataError>(simdjson::validate_utf8(text), io::detail::not_utf8);
+  return std::string(text);
 }
 
 }  // namespace detail
 
-/// The size limit for a file with this name and start. Throws `DataError` if it is of a kind that is not read.
+/// For the kinds of file that people bring by mistake, the reason and the cure. Empty for any other.
+[[nodiscard]] inline std::string why_not_read(std::string_view start) {
+  using detail::has;
+  const auto instead = [](const char* kind) {
+    return message(kind,
+                   " cannot be read; download from Nexis as Word (DOCX), and save from Factiva or a browser as HTML");
+  };
+  if (start.empty()) return "the file is empty";
+  if (start.starts_with("{\\rtf")) return instead("RTF");
+  if (start.starts_with("%PDF-")) return instead("PDF");
+  if (start.starts_with("\xD0\xCF\x11\xE0")) return instead("Word's older format (DOC)");
+  if (start.starts_with("filedesc://")) return "an ARC file; convert it to WARC, as 'warcio recompress' does";
+  if (io::detail::starts_as_zip(start) || detail::is_utf16(start)) return {};
+  if (has(start.substr(0, 128), {"\0", 1}))
+    return has(start, "ustar") ? "a tar archive; unpack it and name the folder"
+                               : "not a page, a WARC file or an export";
+  if (!starts_as_markup(start) && has(start, "multipart/related")) return instead("MHTML");
+  if (has(start.substr(0, 8), "<?xml") && !has(ascii::lower(start), "<html")) return instead("XML");
+  return {};
+}
+
 [[nodiscard]] inline std::size_t max_saved_bytes(std::string_view name, std::string_view start) {
-  detail::refuse_other_formats(start);
   return detail::is_page(name, start) ? max_page_bytes : max_export_bytes;
 }
 
@@ -85,10 +84,12 @@ inline void refuse_other_formats(std::string_view start) {
 }
 
 /// Tells the kind of file from its unpacked bytes. Throws `DataError`, with the reason, if it is of no known kind.
-[[nodiscard]] inline std::vector<ExportedArticle> read_saved_file(std::string_view name, std::string_view bytes) {
-  const std::string_view start = bytes.substr(0, telling_bytes);
-  detail::refuse_other_formats(start);
-  if (!detail::is_page(name, bytes)) return read_nexis(detail::export_text(bytes));
+/// `encoding` is that of a text export which is not in Unicode.
+[[nodiscard]] inline std::vector<ExportedArticle> read_saved_file(std::string_view name, std::string_view bytes,
+                                                                  const std::string& encoding = {}) {
+  const std::string refusal = why_not_read(bytes.substr(0, telling_bytes));
+  require<DataError>(refusal.empty(), refusal);
+  if (!detail::is_page(name, bytes)) return read_nexis(detail::export_text(bytes, encoding));
   const Page page(bytes);
   if (std::vector<ExportedArticle> articles = read_factiva(page); !articles.empty()) return articles;
   if (detail::has(bytes, "<!-- LXNComment")) return read_nexis(text_of(page.root()));

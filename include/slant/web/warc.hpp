@@ -68,7 +68,7 @@ class WarcReader {
   [[nodiscard]] std::size_t number() const { return number_; }
 
  private:
-  static constexpr std::string_view version = "WARC/1.", cut_short = "the file is cut short";
+  static constexpr std::string_view version = "WARC/1.", cut_short = "the file is cut short; copy or download it again";
 
   /// Moves past line breaks, and tells whether a record or the end of the file follows.
   bool at_boundary() {

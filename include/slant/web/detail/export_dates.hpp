@@ -57,8 +57,8 @@ struct CalendarNames {
 }
 
 /// The date with which a line starts: "November 9, 2015 Monday, Final Edition", "27. Februar 2012 Montag 9:50 PM GMT+1"
-/// or "2018 年 10 月 7 日". A time counts only with its zone.
-[[nodiscard]] inline std::optional<text::Date> leading_date(std::string_view line) {
+/// or "2018 年 10 月 7 日". A time counts only with its zone. The result is in ISO 8601, or empty.
+[[nodiscard]] inline std::string leading_date(std::string_view line) {
   static const CalendarNames names;
   std::vector<std::string> parts;
   std::string month;
@@ -80,8 +80,9 @@ struct CalendarNames {
   if (!month.empty() && parts.size() == 2) parts = {parts[1], month, parts[0]};
   if (parts.size() != 3 || parts[0].size() != 4) return {};
   const std::string day = parts[0] + '-' + parts[1] + '-' + parts[2];
-  const std::optional<text::Date> timed = text::parse_date(day + ' ' + std::string(zoned_time(line.substr(end)))).date;
-  return timed ? timed : text::parse_date(day).date;
+  std::optional<text::Date> date = text::parse_date(day + ' ' + std::string(zoned_time(line.substr(end)))).date;
+  if (!date) date = text::parse_date(day).date;
+  return date ? text::to_string(*date) : std::string();
 }
 
 }  // namespace slant::web::detail
