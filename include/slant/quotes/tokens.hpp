@@ -45,7 +45,7 @@ inline constexpr std::uint64_t key_factor = 0x9E3779B97F4A7C15U;
   return {key, size, begin};
 }
 
-[[nodiscard]] inline bool is_percent_sign(text::Character sign) { return sign.code == '%' || sign.code == U'％'; }
+[[nodiscard]] inline bool is_percent_sign(text::Character sign) { return sign.code == '%' || sign.code == L'％'; }
 
 /// Calls `visit` with each word in a span of `text`, without stage directions and insertions. As in QUOTUS, "%" reads
 /// as "percent" and a lone digit as its word. "[T]he" reads as "the".

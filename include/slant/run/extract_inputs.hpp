@@ -82,7 +82,7 @@ class DocumentStream {
     const std::filesystem::path& path = files_[opened_++];
     name_ = path.string();
     if (belongs_to_saved_page(path)) return refusal("a part of a saved page, not a page");
-    file_.emplace(path);
+    file_ = std::make_unique<io::InputFile>(path);
     if (!io::detail::is_zip(*file_)) return start(io::detail::open_unpacked(*file_));
     if (!is_office_document()) {
       zip_ = std::make_shared<io::detail::ArchiveSource>(*file_);
@@ -112,7 +112,7 @@ class DocumentStream {
 
   std::optional<Document> start(Window input) {
     if (web::is_warc(input.peek(16))) {
-      warc_.emplace(std::move(input));
+      warc_ = std::make_unique<web::WarcReader>(std::move(input));
       return {};
     }
     const std::string_view head = input.peek(web::telling_bytes);
@@ -157,9 +157,9 @@ class DocumentStream {
   std::vector<std::size_t> starts_{0};
   std::size_t opened_ = 0;
   std::string name_;
-  std::optional<io::InputFile> file_;
+  std::unique_ptr<io::InputFile> file_;
   std::shared_ptr<io::detail::ArchiveSource> zip_;
-  std::optional<web::WarcReader> warc_;
+  std::unique_ptr<web::WarcReader> warc_;
 };
 
 }  // namespace slant::run

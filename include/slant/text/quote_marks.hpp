@@ -88,11 +88,11 @@ class DoubleMarks {
 
   /// Marks that English does not use are seldom mistyped, and mean what the open quote's mark makes them mean.
   [[nodiscard]] std::optional<bool> opens_by_kind(UChar32 code, const MarkSides& sides, bool same_paragraph) const {
-    if (code < 0x80 || code == U'”') return {};
+    if (code < 0x80 || code == L'”') return {};
     const UChar32 opener = open_.empty() ? 0 : code_of(open_.back());
     const bool attached = !is_space(sides.before);
-    if (code == U'“')
-      return opener == U'„' && attached && (same_paragraph || !sides.opens()) ? std::optional(false) : std::nullopt;
+    if (code == L'“')
+      return opener == L'„' && attached && (same_paragraph || !sides.opens()) ? std::optional(false) : std::nullopt;
     if (is_one_of(code, U"「『｢﹁﹃〝")) return true;
     if (is_one_of(code, U"」』｣﹂﹄〞〟")) return false;
     if (is_one_of(code, U"«‹"))  // It opens in French, and closes in German.
@@ -126,7 +126,7 @@ class SingleMarks {
     const MarkSides sides(text_, mark);
     const bool inside = open_ && mark.begin <= open_->end;
     if (inside && !is_space(sides.before) && shape != Shape::opening &&
-        (follows_unspaced(sides.before) || follows_unspaced(sides.after) || sides.before == U'。')) {
+        (follows_unspaced(sides.before) || follows_unspaced(sides.after) || sides.before == L'。')) {
       possible_end_ = mark.begin;
       abandon(mark.begin);
       return;
@@ -141,7 +141,7 @@ class SingleMarks {
       possible_end_ = mark.begin;
       // After "workers" or "goin" the mark may be an apostrophe: wait for a surer one.
       const std::string_view quoted = text_.substr(0, mark.begin);
-      if (sides.after != ' ' || character_before(text_, open_->begin).code == U'‚' ||
+      if (sides.after != ' ' || character_before(text_, open_->begin).code == L'‚' ||
           (!quoted.ends_with('s') && !quoted.ends_with("in")))
         abandon(mark.begin);
     }

@@ -17,7 +17,7 @@ namespace slant::text {
 /// Chinese and Japanese, with the long-vowel sign, and Thai, Lao, Khmer, Burmese and their kin.
 [[nodiscard]] inline bool is_unspaced(UChar32 code) {
   if (code < 0xE00 || (code >= 0x1B00 && code < 0x2E80)) return false;
-  return is_han_or_kana(code) || code == U'ー' || code == U'ｰ' ||
+  return is_han_or_kana(code) || code == L'ー' || code == L'ｰ' ||
          u_getIntPropertyValue(code, UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT;
 }
 

@@ -115,9 +115,7 @@ inline void read_factiva_line(const std::string& line, bool& counted, Article& a
     articles.back().article.language = detail::factiva_language(node).substr(0, 2);
   }
   // Other sites may use the same class.
-  if (std::ranges::all_of(articles,
-                          [](const ExportedArticle& read) { return read.id.empty() && read.article.text.empty(); }))
-    articles.clear();
+  if (std::ranges::all_of(articles, [](const ExportedArticle& read) { return read.id.empty(); })) articles.clear();
   return articles;
 }
 

@@ -80,8 +80,8 @@ template <class Test>
             .problem = "it has no line 'Body'; download the full documents, not a list of results"};
   // A cover page may come first, and a headline may hold a date, so the head is read from its end.
   std::size_t end = first_labelled(head, {"Section", "Length", "Byline", "Author", "Dateline", "Highlight"});
-  for (std::size_t i = end; i-- > 2 && i + 3 >= end;)
-    if (is_copyright(head[i])) end = i;
+  for (std::size_t i = end; i > 2 && i + 2 >= end; --i)
+    if (is_copyright(head[i - 1])) end = i - 1;
   if (end < 2) return {.problem = "it has no source and date before 'Body'"};
   std::size_t date = end - 1;
   while (date > 1 && date + 3 > end && !is_date_line(head[date])) --date;
@@ -141,9 +141,9 @@ template <class Test>
   if (date == head) date = 1;
   std::size_t begin = head;
   while (begin < end && has_label(parts[begin], opening)) ++begin;
-  // The closing fields start at the first sure label after which no two paragraphs in a row lack one.
-  for (std::size_t i = end; i-- > begin && i + 3 > end;)
-    if (has_label(parts[i], closing) || has_label(parts[i], indexing)) end = i;
+  // Going back, the closing fields last until two paragraphs in a row have no label.
+  for (std::size_t i = end; i > begin && i + 2 > end; --i)
+    if (has_label(parts[i - 1], closing) || has_label(parts[i - 1], indexing)) end = i - 1;
   end = begin + first_labelled(parts.subspan(begin, end - begin), {"GRAPHIC", "GRAFIK", "LOAD-DATE"});
   const std::size_t title = std::min(date + 1, head);
   return {.article = {.outlet = date > 0 ? parts[0] : "",

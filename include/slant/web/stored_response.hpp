@@ -2,6 +2,7 @@
 
 // An HTTP response as a crawler stores it: with its head, and its body as it was sent.
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -81,8 +82,8 @@ namespace detail {
   }
   // They are listed in the order in which they were applied.
   std::string codings = ascii::lower(detail::field_of(head, "Content-Encoding") + ',' + transfer);
-  constexpr std::size_t most_codings = 4;
-  require<DataError>(static_cast<std::size_t>(std::ranges::count(codings, ',')) < most_codings, "too many encodings");
+  constexpr std::ptrdiff_t most_codings = 4;
+  require<DataError>(std::ranges::count(codings, ',') < most_codings, "too many encodings");
   // Some crawlers store the body decoded, but keep the headers.
   while (!codings.empty() && !starts_as_markup(page.html)) {
     const std::size_t last = codings.rfind(',') + 1;

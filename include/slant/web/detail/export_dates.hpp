@@ -33,10 +33,10 @@ struct CalendarNames {
       std::int32_t count = 0;
       for (const auto use : {icu::DateFormatSymbols::FORMAT, icu::DateFormatSymbols::STANDALONE}) {
         const icu::UnicodeString* months = symbols.getMonths(count, use, icu::DateFormatSymbols::WIDE);
-        for (std::int32_t month = 0; month < count; ++month) add(months[month], month + 1);
+        for (int month = 0; const icu::UnicodeString& name : std::span(months, count)) add(name, ++month);
       }
       const icu::UnicodeString* days = symbols.getWeekdays(count);
-      for (std::int32_t day = 0; day < count; ++day) add(days[day], 0);
+      for (const icu::UnicodeString& name : std::span(days, count)) add(name, 0);
     }
   }
 
