@@ -61,7 +61,9 @@ def main() -> None:
             for _ in range(3):
                 start = time.perf_counter()
                 skipped = Path(folder, "skipped.csv")
-                output, peak = run_program([options.slant, "extract", path, f"--threads={threads}", "--skipped", skipped])
+                output, peak = run_program(
+                    [options.slant, "extract", path, f"--threads={threads}", "--skipped", skipped]
+                )
                 seconds.append(time.perf_counter() - start)
                 if not expected or texts(output) != expected:
                     raise SystemExit("the WARC file and the pages give different texts")

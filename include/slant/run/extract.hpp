@@ -84,8 +84,8 @@ inline void fill_gaps(web::Article& article, const Document& document, const Ext
   return published && download && download->has_time && published->seconds > download->seconds + widest_zone;
 }
 
-[[nodiscard]] inline Extracted describe(web::ExportedArticle& read, const Document& document, std::size_t record,
-                                        const ExtractOptions& options) {
+[[nodiscard]] inline Extracted article_line(web::ExportedArticle& read, const Document& document, std::size_t record,
+                                            const ExtractOptions& options) {
   web::Article& article = read.article;
   Extracted result{.file = document.file,
                    .record = record,
@@ -136,7 +136,7 @@ inline void fill_gaps(web::Article& article, const Document& document, const Ext
   std::vector<Extracted> results;
   results.reserve(articles.size());
   for (web::ExportedArticle& read : articles)
-    results.push_back(describe(read, document, document.record + results.size(), options));
+    results.push_back(article_line(read, document, document.record + results.size(), options));
   return results;
 }
 

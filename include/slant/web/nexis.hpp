@@ -49,14 +49,14 @@ template <class Test>
   return static_cast<std::size_t>(std::ranges::find_if(lines, test) - lines.begin());
 }
 
-[[nodiscard]] inline bool has_label(std::string_view line, Labels labels) {
+[[nodiscard]] inline bool is_field(std::string_view line, Labels labels) {
   return std::ranges::any_of(labels, [&](std::string_view label) {
     return line.starts_with(label) && line.substr(label.size()).starts_with(':');
   });
 }
 
 [[nodiscard]] inline std::size_t first_labelled(Lines lines, Labels labels) {
-  return first_line(lines, [&](std::string_view line) { return has_label(line, labels); });
+  return first_line(lines, [&](std::string_view line) { return is_field(line, labels); });
 }
 
 [[nodiscard]] inline std::string labelled_value(Lines lines, Labels labels) {
@@ -92,7 +92,7 @@ template <class Test>
 
   Lines text = lines.subspan(body + 1);
   text = text.first(first_line(text, [](std::string_view line) {
-    return line == "Correction" || line == "Graphic" || line == "Classification" || has_label(line, {"Load-Date"});
+    return line == "Correction" || line == "Graphic" || line == "Classification" || is_field(line, {"Load-Date"});
   }));
   return {.article = {.outlet = head[before.size()],
                       .title = before.size() > most_headline_lines ? before.back() : joined(before, " "),
@@ -131,19 +131,18 @@ template <class Test>
                        "SPRACHE",   "GRAFIK",   "LANGUE",           "DATE-CHARGEMENT"};
   const Labels indexing{"URL", "NOTES", "SUBJECT", "PERSON", "ORGANIZATION", "COMPANY", "GEOGRAPHIC", "INDUSTRY"};
   std::size_t end = parts.size();
-  while (end > 0 && !has_label(parts[end - 1], closing)) --end;
+  while (end > 0 && !is_field(parts[end - 1], closing)) --end;
   if (end < 3) return {.problem = "it has no line 'LOAD-DATE:' or 'LANGUAGE:' after its text, so it may be cut short"};
   constexpr std::size_t most_head_parts = 6;
   const std::size_t fields = first_labelled(parts.first(std::min(end, most_head_parts)), opening);
-  const std::size_t head =
-      std::min<std::size_t>(has_label(parts[std::min(fields, end - 1)], opening) ? fields : 3, end);
+  const std::size_t head = std::min<std::size_t>(is_field(parts[std::min(fields, end - 1)], opening) ? fields : 3, end);
   std::size_t date = first_line(parts.first(head), is_date_line);
   if (date == head) date = 1;
   std::size_t begin = head;
-  while (begin < end && has_label(parts[begin], opening)) ++begin;
+  while (begin < end && is_field(parts[begin], opening)) ++begin;
   // Going back, the closing fields last until two paragraphs in a row have no label.
   for (std::size_t i = end; i > begin && i + 2 > end; --i)
-    if (has_label(parts[i - 1], closing) || has_label(parts[i - 1], indexing)) end = i - 1;
+    if (is_field(parts[i - 1], closing) || is_field(parts[i - 1], indexing)) end = i - 1;
   end = begin + first_labelled(parts.subspan(begin, end - begin), {"GRAPHIC", "GRAFIK", "LOAD-DATE"});
   const std::size_t title = std::min(date + 1, head);
   return {.article = {.outlet = date > 0 ? parts[0] : "",
