@@ -23,6 +23,7 @@
 #include "slant/run/context.hpp"
 #include "slant/run/extract_inputs.hpp"
 #include "slant/text/dates.hpp"
+#include "slant/web/article_json.hpp"
 
 namespace slant::run {
 
@@ -100,18 +101,7 @@ inline void fill_gaps(web::Article& article, const Document& document, const Ext
   result.has_date = !article.date.empty();
   result.dated_after_download = is_after_download(article.date, document.content.date);
 
-  io::Json json = io::Json::object();
-  json["id"] = read.id.empty() ? fmt::format("{:016x}", result.key) : read.id;
-  json["outlet"] = std::move(article.outlet);
-  json["date"] = std::move(article.date);
-  json["title"] = std::move(article.title);
-  json["url"] = std::move(article.url);
-  json["author"] = std::move(article.author);
-  json["language"] = std::move(article.language);
-  json["text"] = std::move(article.text);
-  json["pictures"] = io::Json::array();
-  for (const web::ArticlePicture& picture : article.pictures)
-    json["pictures"].push_back({{"url", picture.url}, {"caption", picture.caption}, {"alt", picture.alt}});
+  io::Json json = web::article_json(read.id.empty() ? fmt::format("{:016x}", result.key) : read.id, std::move(article));
   json["file"] = document.file;
   json["record"] = record;
   if (document.from_warc) json["downloaded"] = document.content.date;
