@@ -39,14 +39,19 @@ struct PageSource {
   const detail::Headline headline = detail::find_headline(outline, declared, article.site_name + article.outlet);
   article.title = headline.title;
   const detail::Body body = detail::BodyFinder(outline, headline.shown).find();
-  const std::vector<const detail::Passage*> passages = detail::article_passages(outline, body, headline.shown);
+  const std::vector<const detail::Passage*> passages =
+      detail::LineChooser(outline, body, headline.shown, article.outlet).choose();
   article.text = detail::joined_text(passages, body);
+  // A page that builds its text by script often declares it all the same.
+  if (const std::string_view stated = declared.linked().first("articleBody");
+      stated.size() > 3 * article.text.size() && article.text.size() < 1000)
+    article.text = detail::stated_text(stated);
 
   const detail::Extent extent(body, headline.shown, passages);
   article.date = detail::publication_date(declared, outline, extent, article.url);
   article.author = detail::authors(declared, outline, extent);
   article.pictures = detail::PictureFinder(declared, outline, body, address).find(extent);
-  article.kind = detail::kind_of(article, declared, outline, body, passages);
+  article.kind = detail::kind_of(article, declared, outline, extent, passages);
   return article;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <exception>
 #include <memory>
 #include <memory_resource>
@@ -28,8 +28,9 @@ inline constexpr std::size_t max_page_bytes = std::size_t{32} << 20U;
 struct PageLimits {
   std::size_t bytes = max_page_bytes;
   std::size_t depth = 1024;
-  /// Elements, attributes and runs of text together.
+  /// Elements and runs of text.
   std::size_t nodes = 1'000'000;
+  std::size_t attributes = 2'000'000;
 };
 
 namespace detail {
@@ -37,10 +38,13 @@ namespace detail {
 /// Turns libxml2's events into an array of nodes, whose strings lie in an arena.
 class TreeBuilder {
  public:
-  TreeBuilder(std::vector<Node>& nodes, std::pmr::memory_resource& arena, const PageLimits& limits)
-      : nodes_(&nodes), arena_(&arena), limits_(limits) {}
+  TreeBuilder(std::vector<Node>& nodes, std::pmr::memory_resource& arena, const LeanMarkup& markup,
+              const PageLimits& limits)
+      : nodes_(&nodes), arena_(&arena), markup_(&markup), limits_(limits) {}
 
-  void parse(const std::string& markup) {
+  void parse() {
+    const std::string& markup = markup_->text();
+    nodes_->reserve(std::min(markup.size() / 12, limits_.nodes));
     [[maybe_unused]] static const bool ready = (xmlInitParser(), true);
     const io::Handle<htmlParserCtxt, htmlFreeParserCtxt> parser(htmlNewParserCtxt());
     if (!parser) throw std::bad_alloc();
@@ -89,9 +93,8 @@ class TreeBuilder {
   }
 
   void add(Node node) {
-    size_ += 1 + node.attributes.size();
-    require<DataError>(size_ <= limits_.nodes, "the page has more than ", limits_.nodes,
-                       " elements, attributes and runs of text");
+    require<DataError>(nodes_->size() < limits_.nodes, "the page has more than ", limits_.nodes,
+                       " elements and runs of text");
     node.index = static_cast<std::uint32_t>(nodes_->size());
     node.end = node.index + 1;
     node.parent_index = open_;
@@ -109,7 +112,7 @@ class TreeBuilder {
         {Tag::quote, "q"},
         {Tag::image, "img amp-img"},
         {Tag::unseen,
-         "title script template svg select datalist button iframe object canvas audio video map rt rp annotation "
+         "title template svg select datalist button iframe object canvas audio video map rt rp annotation "
          "noembed noframes"},
         {Tag::block,
          "html body div section article main aside nav header footer address center form fieldset legend details "
@@ -123,12 +126,9 @@ class TreeBuilder {
         {Tag::line_break, "br"}};
     end_text();
     require<DataError>(++depth_ <= limits_.depth, "the page's elements nest more than ", limits_.depth, " deep");
-    std::size_t count = 0;
-    while (pairs != nullptr && pairs[2 * count] != nullptr) ++count;
-    Attribute* attributes = std::pmr::polymorphic_allocator<Attribute>(arena_).allocate(count);
-    for (std::size_t i = 0; i < count; ++i)
-      std::construct_at(attributes + i, Attribute{kept(view(pairs[2 * i])), kept(view(pairs[2 * i + 1]))});
-    add({.name = kept(name), .attributes = {attributes, count}, .tag = tags[name]});
+    Node node{.name = kept(name), .tag = tags[name]};
+    if (pairs != nullptr) node.attributes = markup_->attributes(std::stoul(std::string(view(pairs[1]))));
+    add(node);
     open_ = nodes_->back().index;
   }
 
@@ -142,17 +142,18 @@ class TreeBuilder {
 
   std::vector<Node>* nodes_;
   std::pmr::memory_resource* arena_;
+  const LeanMarkup* markup_;
   PageLimits limits_;
   htmlParserCtxt* parser_ = nullptr;
   std::exception_ptr failure_;
   std::string text_;
   std::uint32_t open_ = 0;
-  std::size_t depth_ = 0, size_ = 0;
+  std::size_t depth_ = 0;
 };
 
 }  // namespace detail
 
-/// A parsed HTML page, without comments, styles and scripts other than JSON-LD. Parsing fetches nothing and expands
+/// A parsed HTML page, without comments, styles and scripts. Parsing fetches nothing and expands
 /// no entity that the page defines. Pages may be parsed, and one page read, by several threads at once.
 class Page {
  public:
@@ -163,7 +164,9 @@ class Page {
     const std::optional<std::string> converted = detail::converted_to_utf8(bytes, charset);
     if (converted) bytes = *converted;
     if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-    detail::TreeBuilder(nodes_, *arena_, limits).parse(detail::lean_markup(bytes));
+    source_.assign(bytes.begin(), bytes.end());
+    const detail::LeanMarkup markup(source_, attributes_, limits.attributes);
+    detail::TreeBuilder(nodes_, *arena_, markup, limits).parse();
   }
 
   [[nodiscard]] const Node& root() const { return nodes_.front(); }
@@ -173,6 +176,8 @@ class Page {
  private:
   std::unique_ptr<std::pmr::monotonic_buffer_resource> arena_ =
       std::make_unique<std::pmr::monotonic_buffer_resource>(std::size_t{64} << 10U);
+  std::vector<char> source_;
+  std::vector<Attribute> attributes_;
   std::vector<Node> nodes_;
 };
 

@@ -33,6 +33,8 @@ struct Line {
   text::Span span;
   /// The innermost element that holds all of it.
   const Node* holder = nullptr;
+  /// Its first link, and the outermost `<blockquote>` around it; either may be null.
+  const Node *link = nullptr, *block_quote = nullptr;
   /// The index of its first text node.
   std::uint32_t start = 0;
   std::uint32_t link_bytes = 0;
@@ -73,7 +75,8 @@ class Layout {
 
  private:
   void enter(const Node& node, Tag tag) {
-    if (tag == Tag::link) links_.push_back(node.has_attribute("href"));
+    if (tag == Tag::link) links_.push_back(node.has_attribute("href") ? &node : nullptr);
+    if (tag == Tag::block_quote && (block_quote_ == nullptr || !block_quote_->holds(node))) block_quote_ = &node;
     if (tag == Tag::preformatted) ++preformatted_;
     if (tag == Tag::quote) open_quote(node);
     if (tag == Tag::line_break)
@@ -117,12 +120,17 @@ class Layout {
   }
 
   void add_text(const Node& node) {
+    const auto is_plain = [](char byte) { return static_cast<std::uint8_t>(byte) > ' ' && byte != '\xC2'; };
     const auto is_blank = [](std::string_view text) { return ascii::is_space(text[0]) || text.starts_with("\u00A0"); };
     for (std::string_view rest = node.text; !rest.empty();) {
       std::size_t size = 0;
-      while (size < rest.size() && !is_blank(rest.substr(size))) ++size;
+      // Words with single spaces between them go in at once.
+      while (size < rest.size() &&
+             (is_plain(rest[size]) || !is_blank(rest.substr(size)) ||
+              (size > 0 && rest[size] == ' ' && size + 1 < rest.size() && is_plain(rest[size + 1]))))
+        ++size;
       if (size > 0) {
-        add_word(node, rest.substr(0, size));
+        add_words(node, rest.substr(0, size));
       } else {
         size = ascii::is_space(rest[0]) ? 1 : 2;
         if (preformatted_ > 0 && rest[0] == '\n')
@@ -134,12 +142,17 @@ class Layout {
     }
   }
 
-  void add_word(const Node& node, std::string_view word) {
-    if (first_ == nullptr) first_ = &node;
+  void add_words(const Node& node, std::string_view words) {
+    if (first_ == nullptr) {
+      first_ = &node;
+      if (block_quote_ != nullptr && block_quote_->holds(node)) line_.block_quote = block_quote_;
+    }
     last_ = &node;
     if (!pending_marks_.empty()) text_ += std::exchange(pending_marks_, {});
-    text_ += word;
-    if (!links_.empty() && links_.back()) line_.link_bytes += word.size() + 1;
+    text_ += words;
+    if (links_.empty() || links_.back() == nullptr) return;
+    if (line_.link == nullptr) line_.link = links_.back();
+    line_.link_bytes += words.size() + 1;
   }
 
   void end_line(Gap gap) {
@@ -161,9 +174,9 @@ class Layout {
   std::string text_;
   std::vector<Line> lines_;
   Line line_;
-  const Node *first_ = nullptr, *last_ = nullptr;
+  const Node *first_ = nullptr, *last_ = nullptr, *block_quote_ = nullptr;
   Gap gap_ = Gap::none;
-  std::vector<bool> links_;
+  std::vector<const Node*> links_;
   std::vector<std::string_view> quote_ends_;
   std::string pending_marks_;
   std::size_t preformatted_ = 0;

@@ -37,9 +37,7 @@ class BodyFinder {
     const std::vector<float> held = outline_->totals(
         [&](const Passage& passage) { return family_of(passage, places) == core.key ? passage.prose() : 0; });
     Body body{&common_ancestor(*core.first, *core.last), std::vector<Role>(places.size())};
-    for (const Node& node : outline_->nodes().subspan(1))
-      if (2 * held[node.index] <= held.front())
-        body.roles[node.index] = std::max(body.roles[node.parent_index], outline_->role(node));
+    assign_roles(body, held);
     widen(body);
     return body;
   }
@@ -80,13 +78,6 @@ class BodyFinder {
     return places;
   }
 
-  /// The element whose child the passage is, seen as a paragraph.
-  static const Node& parent_of(const Passage& passage) {
-    const Node* block = passage.block;
-    const bool loose = passage.line->gap_before == Gap::line || block->parent() == nullptr;
-    return block->tag == Tag::paragraph || !loose ? *block->parent() : *block;
-  }
-
   static std::uint64_t family_of(const Passage& passage, std::span<const Place> places) {
     const Node& block = *passage.block;
     return block.tag == Tag::paragraph ? places[block.parent_index].path : places[block.index].path;
@@ -121,6 +112,34 @@ class BodyFinder {
       family.score += score;
     }
     return families.empty() ? Family{} : *std::ranges::max_element(families, {}, &Family::score);
+  }
+
+  /// `held` is the core family's prose within each node. A box that has none is judged by what it does have.
+  void assign_roles(Body& body, std::span<const float> held) const {
+    const std::vector<float> length = outline_->totals([](const Passage& p) { return p.length; });
+    const std::vector<float> linked = outline_->totals([](const Passage& p) { return p.length * p.link_share; });
+    for (const Node& node : outline_->nodes().subspan(1)) {
+      if (2 * held[node.index] > held.front()) continue;
+      Role& role = body.roles[node.index] = std::max(body.roles[node.parent_index], outline_->role(node));
+      const bool box = node.tag == Tag::block && held[node.index] == 0 && length[node.index] > 0;
+      if (role > Role::body || !box || !body.container->holds(node)) continue;
+      const std::span<const Passage> lines = outline_->passages(node);
+      if (lines.size() > 1 && linked[node.index] > 0.5F * length[node.index] &&
+          lines.front().line->block_quote == nullptr)
+        role = Role::furniture;
+      else if (is_picture_box(node, lines, length[node.index]))
+        role = Role::caption;
+    }
+  }
+
+  /// A picture with a little text, which is its caption though nothing says so.
+  static bool is_picture_box(const Node& box, std::span<const Passage> lines, float length) {
+    constexpr std::size_t most_nodes = 60;
+    if (lines.empty() || lines.size() > 3 || length > 350 || box.descendants().size() > most_nodes) return false;
+    const auto image = std::ranges::find(box.descendants(), Tag::image, &Node::tag);
+    return image != box.descendants().end() && image->index < lines.front().line->start &&
+           std::ranges::none_of(
+               lines, [](const Passage& p) { return p.line->block_quote != nullptr || p.block->tag == Tag::heading; });
   }
 
   /// Takes in ancestors for as long as what they add is running text.

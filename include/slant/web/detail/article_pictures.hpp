@@ -89,7 +89,7 @@ inline constexpr std::size_t max_article_pictures = 200;
   const std::string_view size = stem.substr(std::min(stem.find_last_of("-_"), stem.size()));
   if (size.find('x') != std::string_view::npos && size.find_first_not_of("0123456789x", 1) == std::string_view::npos)
     stem.remove_suffix(size.size());
-  if (stem.size() >= 8 && std::ranges::any_of(stem, [](char c) { return !ascii::is_letter(c); })) return stem;
+  if (stem.size() >= 6 && std::ranges::any_of(stem, [](char c) { return !ascii::is_letter(c); })) return stem;
   // A name such as `image.jpg` says nothing, and a script's picture is named in its query.
   const bool script = !stem.empty() && stem.size() == file_name(url).size();
   const std::size_t end = script || url.find(".php?") != std::string_view::npos ||
@@ -108,39 +108,46 @@ class PictureFinder {
   }
 
   [[nodiscard]] std::vector<ArticlePicture> find(const Extent& extent) {
-    std::size_t tried = 0;
-    bool has_lead = false;
+    // A lead picture may lie above the headline, if the element around both is the article and not the page.
+    const bool framed =
+        extent.frame->name == "article" || extent.frame->descendants().size() < 2 * (extent.end - extent.begin);
+    std::size_t tried = 0, above_text = 0;
     for (const Node& node : extent.frame->descendants()) {
-      if (node.index >= extent.end || tried == 4 * max_article_pictures) break;
-      if (node.tag != Tag::image ||
-          (node.index < extent.begin && extent.frame->end - extent.frame->index > 4 * (extent.end - extent.begin)))
-        continue;
-      ++tried;
+      if (node.tag != Tag::image || node.index >= extent.end || (node.index < extent.begin && !framed)) continue;
+      if (++tried > 4 * max_article_pictures) break;
       if (belongs(node)) add({absolute(picture_source(node)), caption_of(node), tidied(node.attribute("alt"))});
-      has_lead = has_lead || (!pictures_.empty() && node.index < extent.text_begin);
+      if (node.index < extent.text_begin) above_text = pictures_.size();
     }
-    if (!has_lead) add_declared();
+    // The picture for sharing is often the lead picture under another name, and may bear the outlet's logo.
+    if (above_text == 0) add_declared();
     return std::move(pictures_);
   }
 
  private:
   [[nodiscard]] std::string absolute(std::string_view link) const {
     if (link.empty()) return {};
-    if (const std::optional<Url> url = base_ ? base_->resolve(link) : Url::parse(link)) return url->text();
+    if (const std::optional<Url> url = base_ ? base_->resolve(link) : Url::parse(link))
+      return url->target() == "/" ? "" : url->text();
     return !base_ && link.find(':') == std::string_view::npos ? std::string(link) : "";
   }
 
+  static int pixels(std::string_view value) {
+    int count = 0;
+    if (!value.ends_with('%')) std::from_chars(value.begin(), value.end(), count);
+    return count;
+  }
+
+  /// By its attributes, or by the width that its address asks the server for.
   static bool is_small(const Node& image) {
-    const auto pixels = [&](std::string_view name) {
-      const std::string_view value = image.attribute(name);
-      int count = 0;
-      if (!value.ends_with('%')) std::from_chars(value.begin(), value.end(), count);
-      return count;
-    };
-    const int width = pixels("width"), height = pixels("height");
-    if (picture_source(image) != ascii::trim(image.attribute("src")) && width <= 16)
-      return false;  // A stand-in's size.
-    if (image.attribute("width") == "0") return true;
+    const std::string_view source = picture_source(image);
+    int width = pixels(image.attribute("width")), height = pixels(image.attribute("height"));
+    if (source != ascii::trim(image.attribute("src")) && width <= 16)
+      width = height = 0;  // A stand-in's size.
+    else if (image.attribute("width") == "0")
+      return true;
+    for (const std::string_view key : {"?w=", "&w=", "?width=", "&width="})
+      if (const std::size_t at = source.find(key); at != std::string_view::npos && width == 0)
+        width = pixels(source.substr(at + key.size()));
     return (width > 0 && width <= 150) || (height > 0 && (height < 100 || width > 5 * height));
   }
 

@@ -46,7 +46,7 @@ void for_each_name_word(std::string_view name, const Visit& visit) {
       {Cue::state, "has with without no not is tag category format"},
       {Cue::story, "article story entry post blog news"},
       {Cue::text, "body content text copy"},
-      {Cue::media, "gallery slideshow slider carousel lightbox"},
+      {Cue::media, "gallery inlinegallery photogallery slideshow slider carousel lightbox"},
       {Cue::caption, "caption captions credit credits cutline figcaption"},
       {Cue::details, "byline bylines author authors meta metadata date timestamp published updated posted kicker"},
       {Cue::furniture,
@@ -54,7 +54,8 @@ void for_each_name_word(std::string_view name, const Visit& visit) {
        "outbrain taboola share shares sharing sharedaddy sharebar social follow newsletter newsletters subscribe "
        "subscription signup optin donate donation cta related relatedposts recommended recommendations recommend "
        "popular trending recirc recirculation readmore sidebar rail aside nav navbar navigation menu breadcrumb "
-       "breadcrumbs pagination pager footer masthead toolbar tools tags topics cookie cookies consent gdpr modal popup "
+       "breadcrumbs pagination pager prev footer masthead toolbar tools tags topics cookie cookies consent gdpr modal "
+       "popup "
        "login register bio disclaimer disclosure copyright legal pullquote rating feedback print btn button"},
       {Cue::comments, "comment comments commentlist disqus respond replies"}};
   Role role = Role::none;
@@ -72,6 +73,9 @@ void for_each_name_word(std::string_view name, const Visit& visit) {
     if (cue == Cue::furniture) role = std::max(role, Role::furniture);
     if (cue == Cue::comments) role = Role::comments;
   });
+  if (role == Role::furniture && name.find("social") != std::string_view::npos &&
+      name.find("mbed") != std::string_view::npos)
+    return Role::none;  // A quoted post.
   return role == Role::none && story && !state && previous == Cue::text ? Role::body : role;
 }
 
@@ -96,9 +100,10 @@ void for_each_name_word(std::string_view name, const Visit& visit) {
   if (name == "hidden" || (name == "style" && hides(value))) return Role::hidden;
   Role role = Role::none;
   if (name != "class" && name != "id") return role;
+  const bool responsive = value.find(':') != std::string_view::npos;  // As in `hidden md:block`.
   while (!value.empty()) {
     const std::string_view token = take_token(value);
-    role = std::max(role, hiding[token] ? Role::hidden : role_of_name(token));
+    role = std::max(role, hiding[token] && !responsive ? Role::hidden : role_of_name(token));
   }
   return role;
 }
@@ -106,7 +111,7 @@ void for_each_name_word(std::string_view name, const Visit& visit) {
 [[nodiscard]] inline Role role_of(const Node& element) {
   static const Keywords<Role> by_name{{Role::caption, "figcaption"},
                                       {Role::details, "header time address"},
-                                      {Role::furniture, "nav aside footer menu dialog label fieldset"}};
+                                      {Role::furniture, "nav aside footer menu dialog form label"}};
   if (element.name == "body" || element.name == "html") return Role::none;
   Role role = by_name[element.name];
   // A heading's id is made from its words.

@@ -66,7 +66,8 @@ struct Headline {
   for (const Passage& passage : outline.passages()) {
     if (passage.text.size() > longest) continue;
     const bool top = passage.block->name == "h1", heading = passage.block->tag == Tag::heading;
-    if (!heading && (passage.link_share > 0 || passage.length < 15)) continue;
+    if (!heading && (passage.link_share > 0 || passage.length < 15 || best_score >= 2)) continue;
+    if (!top && best_score >= 3) continue;
     const std::string letters = letters_of(passage.text);
     if (site_letters.find(letters) != std::string::npos) continue;
     const bool repeated = std::ranges::any_of(titles, [&](const std::string& title) {

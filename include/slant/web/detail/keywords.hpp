@@ -1,11 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <initializer_list>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "slant/core/ascii.hpp"
 
@@ -25,23 +26,34 @@ constexpr std::string_view take_token(std::string_view& list) {
   return false;
 }
 
-/// Gives each word of some lists, which must outlive it, its list's value.
+/// Gives each word of some lists, which must outlive it, its list's value. Every word of every class on a page is
+/// looked up, which is too many for `std::unordered_map`.
 template <class Value>
 class Keywords {
  public:
   Keywords(std::initializer_list<std::pair<Value, std::string_view>> lists) {
+    std::size_t letters = 0;
+    for (const auto& list : lists) letters += list.second.size();
+    slots_.resize(std::bit_ceil(letters + 1));
     for (auto [value, list] : lists)
-      while (!list.empty()) values_.emplace(take_token(list), value);
+      for (std::string_view word = take_token(list); !word.empty(); word = take_token(list))
+        slots_[slot(word)] = {word, value};
   }
 
   /// `Value{}` for any other word.
-  [[nodiscard]] Value operator[](std::string_view word) const {
-    const auto found = values_.find(word);
-    return found == values_.end() ? Value{} : found->second;
-  }
+  [[nodiscard]] Value operator[](std::string_view word) const { return slots_[slot(word)].second; }
 
  private:
-  std::unordered_map<std::string_view, Value> values_;
+  [[nodiscard]] std::size_t slot(std::string_view word) const {
+    const auto byte = [&](std::size_t at) { return word.empty() ? 0U : static_cast<unsigned char>(word[at]); };
+    std::size_t at = word.size() * 131 + byte(0) * 37 + byte(word.size() / 2) * 11 + byte(word.size() - 1);
+    for (;; ++at) {
+      at &= slots_.size() - 1;
+      if (slots_[at].first.empty() || slots_[at].first == word) return at;
+    }
+  }
+
+  std::vector<std::pair<std::string_view, Value>> slots_;
 };
 
 }  // namespace slant::web::detail

@@ -1,105 +1,169 @@
 #pragma once
 
-// libxml2 2.9 reads HTML 4. This pass takes out what it would misread or be slow on, which is about half of a page.
+// libxml2 2.9 reads HTML 4, and is slow on scripts and attributes, which are most of a page. It gets the rest.
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "slant/core/ascii.hpp"
 #include "slant/core/error.hpp"
+#include "slant/text/entities.hpp"
 #include "slant/web/detail/keywords.hpp"
+#include "slant/web/html_node.hpp"
 
 namespace slant::web::detail {
 
-/// libxml2 compares each attribute of a tag with all before it.
-inline constexpr std::size_t max_tag_attributes = 512;
-
-/// Where the tag at the start of the text ends, past its `>`. A `>` within a quoted value does not end it.
-[[nodiscard]] inline std::size_t tag_size(std::string_view text) {
-  std::size_t words = 0;
-  bool value_next = false, in_word = true;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '>') return at + 1;
-    if (ascii::is_space(c) || c == '=') {
-      value_next = value_next || c == '=';
-      in_word = false;
-    } else if (value_next) {
-      at = c == '"' || c == '\'' ? text.find(c, at + 1) : text.find_first_of(" \t\n\r\f>", at) - 1;
-      if (at >= text.size()) break;
-      value_next = false;
-    } else if (!std::exchange(in_word, true)) {
-      require<DataError>(++words <= max_tag_attributes, "a tag has more than ", max_tag_attributes, " attributes");
+/// A page without comments, styles, scripts and drawings' paths. In place of a tag's attributes stands one, `n`, whose
+/// value numbers them. A script of JSON-LD becomes `<linked-data json=...>`.
+class LeanMarkup {
+ public:
+  /// The attributes point into `page`, where their names are put in lower case and their values decoded.
+  LeanMarkup(std::span<char> page, std::vector<Attribute>& attributes, std::size_t most_attributes)
+      : page_(page), rest_(page.data(), page.size()), attributes_(&attributes), most_attributes_(most_attributes) {
+    text_.reserve(page.size() / 2);
+    if (rest_.find('\0') != std::string_view::npos) std::ranges::replace(page, '\0', ' ');
+    while (!rest_.empty()) {
+      add_text(take(rest_.find('<')));
+      if (rest_.size() < 2) break;
+      if (ascii::is_letter(rest_[1]) || (rest_[1] == '/' && rest_.size() > 2 && ascii::is_letter(rest_[2]))) {
+        take_tag();
+      } else if (rest_.starts_with("<!--")) {
+        pass("-->");
+      } else if (rest_[1] == '!' || rest_[1] == '?' || rest_[1] == '/') {
+        pass(">");
+      } else {
+        text_ += "&lt;";
+        take(1);
+      }
     }
   }
-  return std::string_view::npos;
-}
 
-/// Where the end tag of a script, or of another element that holds no markup, begins.
-[[nodiscard]] inline std::size_t raw_text_size(std::string_view text, std::string_view name) {
-  std::size_t at = text.find("</");
-  while (at != std::string_view::npos && !ascii::equal_ignoring_case(text.substr(at + 2, name.size()), name))
-    at = text.find("</", at + 2);
-  return std::min(at, text.size());
-}
-
-enum class Treatment : std::uint8_t { keep, drop_tag, drop_end_tag, drop_contents, close_at_once };
-
-/// Copies or drops the tag at the start of `rest`, and moves past it.
-inline void take_tag(std::string_view& rest, std::string& lean) {
-  static const Keywords<Treatment> treatments{{Treatment::drop_tag, "path"},
-                                              {Treatment::drop_end_tag, "body html"},  // Text may follow them.
-                                              {Treatment::drop_contents, "script style textarea"},
-                                              {Treatment::close_at_once, "source track wbr embed"}};
-  const std::size_t size = tag_size(rest);
-  const std::string_view tag = rest.substr(0, size);
-  rest.remove_prefix(tag.size());
-  if (size == std::string_view::npos) return;
-  const bool end_tag = tag[1] == '/';
-  const std::string_view inside = tag.substr(end_tag ? 2 : 1);
-  const std::string name = ascii::lower(inside.substr(0, ascii::find_any<' ', '>', '/', '\n', '\t', '\r'>(inside)));
-  const Treatment treatment = treatments[name];
-  if (treatment == Treatment::keep || (treatment == Treatment::drop_end_tag && !end_tag)) {
-    lean += end_tag && name == "br" ? "<br>" : tag;
-  } else if (treatment == Treatment::close_at_once && !end_tag) {
-    lean.append(tag.substr(0, size - 1)).append(" />");
-  } else if (treatment == Treatment::drop_contents && !end_tag) {
-    const std::string_view contents = rest.substr(0, raw_text_size(rest, name));
-    rest.remove_prefix(contents.size());
-    if (name != "script" || tag.find("ld+json") == std::string_view::npos) return;
-    lean += "<script type=application/ld+json>";
-    for (const char c : contents) c == '<' ? lean += "\\u003c" : lean += c;
-    lean += "</script>";
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] std::span<const Attribute> attributes(std::size_t number) const {
+    return std::span(*attributes_).subspan(starts_.at(number), starts_.at(number + 1) - starts_[number]);
   }
-}
 
-/// The page without comments, styles, drawings' paths and scripts other than JSON-LD.
-[[nodiscard]] inline std::string lean_markup(std::string_view rest) {
-  std::string lean;
-  lean.reserve(rest.size());
-  const auto pass = [&](std::string_view end) {
-    rest.remove_prefix(std::min(rest.find(end, 2), rest.size() - end.size()) + end.size());
-  };
-  for (std::size_t at = rest.find('<'); at < rest.size() && at + 1 < rest.size(); at = rest.find('<')) {
-    lean += rest.substr(0, at);
-    rest.remove_prefix(at);
-    if (ascii::is_letter(rest[1]) || (rest[1] == '/' && rest.size() > 2 && ascii::is_letter(rest[2]))) {
-      take_tag(rest, lean);
-    } else if (rest.starts_with("<!--")) {
-      pass("-->");
-    } else if (rest[1] == '!' || rest[1] == '?' || rest[1] == '/') {
-      pass(">");
-    } else {
-      lean += "&lt;";
-      rest.remove_prefix(1);
+ private:
+  enum class Treatment : std::uint8_t { keep, drop_tag, drop_end_tag, drop_contents, close_at_once };
+
+  std::string_view take(std::size_t size) {
+    const std::string_view taken = rest_.substr(0, size);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+  template <class Test>
+  std::string_view take_while(const Test& test) {
+    return take(std::ranges::find_if_not(rest_, test) - rest_.begin());
+  }
+  void pass(std::string_view end) {
+    take(rest_.find(end, 2));
+    take(end.size());
+  }
+  char* writable(std::string_view part) { return page_.data() + (part.data() - page_.data()); }
+
+  void add_text(std::string_view text) {
+    const bool indent = text.starts_with('\n') && std::ranges::all_of(text, ascii::is_space);
+    text_ += indent ? "\n" : text;
+  }
+
+  std::string_view take_name() {
+    const char* start = take(1).data();
+    const std::string_view name(start, 1 + take_while([](char c) {
+                                             return c > '>' ||
+                                                    (!ascii::is_space(c) && c != '/' && c != '>' && c != '=');
+                                           }).size());
+    std::ranges::transform(name, writable(name), ascii::to_lower);
+    return name;
+  }
+
+  std::string_view take_value() {
+    take_while(ascii::is_space);
+    if (!rest_.starts_with('=')) return {};
+    take(1);
+    take_while(ascii::is_space);
+    const bool quoted = rest_.starts_with('"') || rest_.starts_with('\'');
+    const char quote = quoted ? take(1).front() : ' ';
+    const std::string_view value =
+        quoted ? take(rest_.find(quote)) : take_while([](char c) { return !ascii::is_space(c) && c != '>'; });
+    if (quoted) take(1);
+    const auto decoded = text::decode_entities(value);
+    return decoded ? value.substr(0, decoded->text.copy(writable(value), value.size())) : value;
+  }
+
+  /// Up to the tag's `>`. Returns whether a slash comes just before that.
+  bool take_attributes() {
+    for (;;) {
+      const std::string_view gap = take_while([](char c) { return ascii::is_space(c) || c == '/'; });
+      if (rest_.empty() || rest_.front() == '>') return gap.ends_with('/');
+      require<DataError>(attributes_->size() < most_attributes_, "the page has more than ", most_attributes_,
+                         " attributes");
+      const std::string_view name = take_name();
+      attributes_->push_back({name, take_value()});
     }
   }
-  lean += rest;
-  if (lean.find('\0') != std::string::npos) std::ranges::replace(lean, '\0', ' ');
-  return lean;
-}
+
+  void take_tag() {
+    static const Keywords<Treatment> treatments{{Treatment::drop_tag, "path"},
+                                                {Treatment::drop_end_tag, "body html"},  // Text may follow them.
+                                                {Treatment::drop_contents, "script style textarea"},
+                                                {Treatment::close_at_once, "source track wbr embed"}};
+    bool end_tag = rest_[1] == '/';
+    take(end_tag ? 2 : 1);
+    const std::string_view name = take_name();
+    const Treatment treatment = treatments[name];
+    const bool closed = take_attributes() || treatment == Treatment::close_at_once;
+    const bool whole = !take(1).empty();
+    end_tag = end_tag && name != "br";
+    // libxml2 would read the rest of any other name as attributes.
+    const bool plain =
+        name.size() < 100 &&
+        std::ranges::all_of(
+            name, [](char c) { return ascii::is_letter(c) || ascii::is_digit(c) || c == '-' || c == ':' || c == '_'; });
+    if (whole && plain && end_tag && treatment == Treatment::keep)
+      text_.append("</").append(name).push_back('>');
+    else if (whole && !end_tag && treatment == Treatment::drop_contents)
+      take_contents(name);
+    else if (whole && plain && !end_tag && treatment != Treatment::drop_tag)
+      add_start_tag(name, closed);
+    attributes_->resize(starts_.back());
+  }
+
+  void add_start_tag(std::string_view name, bool closed) {
+    text_.append("<").append(name);
+    if (attributes_->size() > starts_.back()) {
+      text_.append(" n=").append(std::to_string(starts_.size() - 1));
+      starts_.push_back(attributes_->size());
+    }
+    text_ += closed ? " />" : ">";
+  }
+
+  /// Of an element that holds no markup.
+  void take_contents(std::string_view name) {
+    std::size_t end = rest_.find("</");
+    while (end != std::string_view::npos && !ascii::equal_ignoring_case(rest_.substr(end + 2, name.size()), name))
+      end = rest_.find("</", end + 2);
+    const std::string_view contents = take(end);
+    const auto is_linked_data = [](const Attribute& attribute) {
+      return attribute.name == "type" && ascii::lower(attribute.value).starts_with("application/ld+json");
+    };
+    if (name != "script" || std::ranges::none_of(std::span(*attributes_).subspan(starts_.back()), is_linked_data))
+      return;
+    attributes_->resize(starts_.back());
+    attributes_->push_back({"json", contents});
+    add_start_tag("linked-data", true);
+  }
+
+  std::span<char> page_;
+  std::string_view rest_;
+  std::vector<Attribute>* attributes_;
+  std::size_t most_attributes_;
+  std::vector<std::size_t> starts_{0};
+  std::string text_;
+};
 
 }  // namespace slant::web::detail

@@ -22,8 +22,7 @@ class LinkedData {
     constexpr std::size_t most_scripts = 64;
     documents_.reserve(most_scripts);  // Elements point at their documents.
     for (const Node& node : nodes)
-      if (node.name == "script" && !node.descendants().empty() && documents_.size() < most_scripts)
-        read(node.descendants().front().text);
+      if (node.name == "linked-data" && documents_.size() < most_scripts) read(node.attribute("json"));
     for (const Element thing : things_) {
       if (const auto id = text_at(thing, "@id"); !id.empty()) by_id_.emplace(id, thing);
       if (has_type(thing, "Article") || has_type(thing, "BlogPosting")) articles_.push_back(thing);

@@ -85,6 +85,18 @@ class Outline {
   }
 
  private:
+  /// A span of nothing but links, with no comma or word between them, is a menu that opens over the text.
+  static bool is_hover_card(const Node& node) {
+    std::size_t links = 0;
+    for (const Node& child : node.children()) {
+      if (child.tag == Tag::link)
+        links += child.descendants().empty() || child.descendants().back().text.size() < 20 ? 0 : 1;
+      else if (child.tag != Tag::image && !(child.is_text() && ascii::trim(child.text).empty()))
+        return false;
+    }
+    return links >= 3 && node.name == "span";
+  }
+
   /// Returns how each element is to be laid out: a caption stays apart from the text that follows it.
   std::vector<Tag> assign_roles() {
     std::vector<Tag> tags(nodes_.size(), Tag::text);
@@ -93,7 +105,7 @@ class Outline {
       const Role role = roles_[node.index] = role_of(node);
       tags[node.index] = node.tag;
       if (node.tag != Tag::phrase && node.tag != Tag::link) continue;
-      if (role == Role::hidden) tags[node.index] = Tag::unseen;
+      if (role == Role::hidden || is_hover_card(node)) tags[node.index] = Tag::unseen;
       if (role == Role::caption || node.name == "noscript") tags[node.index] = Tag::block;
       if (node.name == "noscript") roles_[node.index] = Role::media;
     }
