@@ -23,16 +23,6 @@
 
 namespace slant::web {
 
-inline constexpr std::size_t max_page_bytes = std::size_t{32} << 20U;
-
-struct PageLimits {
-  std::size_t bytes = max_page_bytes;
-  std::size_t depth = 1024;
-  /// Elements and runs of text.
-  std::size_t nodes = 1'000'000;
-  std::size_t attributes = 2'000'000;
-};
-
 namespace detail {
 
 /// Turns libxml2's events into an array of nodes, whose strings lie in an arena.
@@ -44,7 +34,7 @@ class TreeBuilder {
 
   void parse() {
     const std::string& markup = markup_->text();
-    nodes_->reserve(std::min(markup.size() / 12, limits_.nodes));
+    nodes_->reserve(std::min(markup.size() / 12, limits_.tags));
     [[maybe_unused]] static const bool ready = (xmlInitParser(), true);
     const io::Handle<htmlParserCtxt, htmlFreeParserCtxt> parser(htmlNewParserCtxt());
     if (!parser) throw std::bad_alloc();
@@ -93,8 +83,6 @@ class TreeBuilder {
   }
 
   void add(Node node) {
-    require<DataError>(nodes_->size() < limits_.nodes, "the page has more than ", limits_.nodes,
-                       " elements and runs of text");
     node.index = static_cast<std::uint32_t>(nodes_->size());
     node.end = node.index + 1;
     node.parent_index = open_;
@@ -165,7 +153,7 @@ class Page {
     if (converted) bytes = *converted;
     if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
     source_.assign(bytes.begin(), bytes.end());
-    const detail::LeanMarkup markup(source_, attributes_, limits.attributes);
+    const detail::LeanMarkup markup(source_, attributes_, limits);
     detail::TreeBuilder(nodes_, *arena_, markup, limits).parse();
   }
 

@@ -74,6 +74,9 @@ class Layout {
   [[nodiscard]] std::string_view text(const Line& line) const { return line.span.of(text_); }
 
  private:
+  /// The limit on tags bounds all other lines.
+  static constexpr std::size_t most_lines = 1'000'000;
+
   void enter(const Node& node, Tag tag) {
     if (tag == Tag::link) links_.push_back(node.has_attribute("href") ? &node : nullptr);
     if (tag == Tag::block_quote && (block_quote_ == nullptr || !block_quote_->holds(node))) block_quote_ = &node;
@@ -133,7 +136,7 @@ class Layout {
         add_words(node, rest.substr(0, size));
       } else {
         size = ascii::is_space(rest[0]) ? 1 : 2;
-        if (preformatted_ > 0 && rest[0] == '\n')
+        if (preformatted_ > 0 && rest[0] == '\n' && lines_.size() < most_lines)
           enter(node, Tag::line_break);
         else if (first_ != nullptr && text_.back() != ' ')
           text_ += ' ';

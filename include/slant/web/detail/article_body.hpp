@@ -72,17 +72,29 @@ class BodyFinder {
       std::string_view classes = node.attribute("class");
       const std::string_view first = take_token(classes);
       const bool separate = node.name == "article" || node.name == "li";
-      place.path = hash_of(node.name, place.path + (separate ? node.index : 0));
+      place.path = hash_of(node.name, place.path + (separate ? node.index : 0) + (place.role > Role::body ? 1 : 0));
       place.path = hash_of({first.begin(), std::ranges::find_if(first, ascii::is_digit)}, place.path);
     }
     return places;
   }
 
   static std::uint64_t family_of(const Passage& passage, std::span<const Place> places) {
-    const Node& block = *passage.block;
-    return block.tag == Tag::paragraph ? places[block.parent_index].path : places[block.index].path;
+    return places[home_of(passage).index].path;
   }
 
+  /// The element that sets the passage apart from others. Paragraphs of any class share their parent.
+  static const Node& home_of(const Passage& passage) {
+    return passage.block->tag == Tag::paragraph ? *passage.block->parent() : *passage.block;
+  }
+
+  /// Names mislead too often to rule a place out.
+  static float trust(const Place& place) {
+    if (place.role == Role::comments) return 0.02F;
+    if (place.role > Role::body) return place.claimed ? 0.45F : 0.15F;
+    return place.claimed ? 1.5F : 1;
+  }
+
+  /// Prose counts for less above the headline, and the more other prose lies between the two.
   [[nodiscard]] Family best_family(std::span<const Place> places) const {
     std::unordered_map<std::uint64_t, std::size_t> numbers;
     std::vector<Family> families;
@@ -93,15 +105,10 @@ class BodyFinder {
       const Place& place = places[passage.holder().index];
       const std::uint64_t key = family_of(passage, places);
       const auto [entry, added] = numbers.try_emplace(key, families.size());
-      const Node* parent = passage.block->tag == Tag::paragraph ? passage.block->parent() : passage.block;
-      if (added) families.push_back({.key = key, .first = parent});
+      if (added) families.push_back({.key = key, .first = &home_of(passage)});
       Family& family = families[entry->second];
-      family.last = parent;
-      if (place.role == Role::comments)
-        score *= 0.02F;
-      else if (place.role > Role::body)
-        score *= place.claimed ? 0.3F : 0.15F;
-      if (place.claimed) score *= 1.5F;
+      family.last = &home_of(passage);
+      score *= trust(place);
       if (headline_ != nullptr && &passage < headline_) {
         score *= 0.3F;
       } else {

@@ -10,7 +10,7 @@ namespace slant::web::detail {
 
 /// Where the article lies among the page's nodes.
 struct Extent {
-  /// Its headline, its first line of text and the end of its last.
+  /// Its headline or else the start of its element, its first line of text, and the end of its element.
   std::uint32_t begin = 0, text_begin = 0, end = 0;
   /// The innermost element that holds headline and text.
   const Node* frame;

@@ -43,38 +43,63 @@ inline constexpr std::size_t max_article_pictures = 200;
 }
 
 /// Pages that load pictures late keep the real address in a `data-` attribute, and a stand-in in `src`.
+[[nodiscard]] inline int source_rank(std::string_view attribute) {
+  const bool late = attribute.starts_with("data-");
+  if (attribute.ends_with("srcset")) return late ? 4 : 3;
+  if (late &&
+      (attribute.find("src") != std::string_view::npos || attribute == "data-original" || attribute == "data-lazy"))
+    return 2;
+  return attribute == "src" ? 1 : 0;
+}
+
 [[nodiscard]] inline std::string_view picture_source(const Node& image) {
   std::string_view best;
   int best_rank = 0;
-  const auto consider = [&](const Attribute& attribute) {
-    const auto [name, value] = attribute;
-    const bool set = name.ends_with("srcset"), late = name.starts_with("data-");
-    if (!set && name != "src" &&
-        !(late && (name.find("src") != std::string_view::npos || name == "data-original" || name == "data-lazy")))
-      return;
-    const std::string_view address = set ? widest_source(value) : ascii::trim(value);
-    const int rank = 1 + (late ? 1 : 0) + (set ? 2 : 0);
-    if (rank <= best_rank || ascii::find_any<'/', '.'>(address) == std::string_view::npos ||
-        address.starts_with("data:") || address.find('{') != std::string_view::npos)
-      return;
-    best = address;
-    best_rank = rank;
+  const auto consider = [&](const Node& element) {
+    for (const auto& [name, value] : element.attributes) {
+      const int rank = source_rank(name);
+      if (rank <= best_rank) continue;
+      const std::string_view address = rank > 2 ? widest_source(value) : ascii::trim(value);
+      const bool usable = address.size() <= max_url_bytes && !address.starts_with("data:") &&
+                          ascii::find_any<'/', '.'>(address) != std::string_view::npos &&
+                          address.find('{') == std::string_view::npos;  // A script's template.
+      if (!usable) continue;
+      best = address;
+      best_rank = rank;
+    }
   };
-  std::ranges::for_each(image.attributes, consider);
-  if (const Node* source = best_rank <= 1 && image.parent()->name == "picture" ? image.parent() + 1 : nullptr)
-    for (; source < &image && source < image.parent() + 8; ++source)
-      std::ranges::for_each(source->attributes, consider);
+  consider(image);
+  constexpr std::size_t most_sources = 32;
+  if (const Node& around = *image.parent();
+      around.name == "picture" && best_rank < 2 && around.descendants().size() < most_sources)
+    std::ranges::for_each(around.descendants(), consider);
   return best;
+}
+
+[[nodiscard]] inline bool has_name_word(std::string_view name, const Keywords<bool>& words) {
+  bool found = false;
+  for_each_name_word(name, [&](std::string_view word) { found = found || words[word]; });
+  return found;
 }
 
 [[nodiscard]] inline bool names_decoration(std::string_view name) {
   static const Keywords<bool> decorations{
       {true,
        "logo logos icon icons favicon avatar avatars gravatar sprite spacer pixel blank transparent placeholder "
-       "spinner loader emoji smiley smilies badge button btn advert advertisement ads svg"}};
-  bool found = false;
-  for_each_name_word(name, [&](std::string_view word) { found = found || decorations[word]; });
-  return found;
+       "spinner loader emoji smiley smilies badge button btn advert advertisement ads"}};
+  return has_name_word(name, decorations);
+}
+
+[[nodiscard]] inline bool names_picture(std::string_view name) {
+  static const Keywords<bool> formats{{true, "jpg jpeg png gif webp avif"}};
+  return has_name_word(name, formats);
+}
+
+/// A picture's own name may tell of a story about an icon or a logo, but then it is long.
+[[nodiscard]] inline bool is_short_name(std::string_view name) {
+  std::size_t words = 0;
+  for_each_name_word(name, [&](std::string_view word) { words += word.size() > 1 ? 1 : 0; });
+  return words <= 5;
 }
 
 [[nodiscard]] inline std::string_view file_name(std::string_view url) {
@@ -90,22 +115,18 @@ inline constexpr std::size_t max_article_pictures = 200;
   if (size.find('x') != std::string_view::npos && size.find_first_not_of("0123456789x", 1) == std::string_view::npos)
     stem.remove_suffix(size.size());
   if (stem.size() >= 6 && std::ranges::any_of(stem, [](char c) { return !ascii::is_letter(c); })) return stem;
-  // A name such as `image.jpg` says nothing, and a script's picture is named in its query.
-  const bool script = !stem.empty() && stem.size() == file_name(url).size();
-  const std::size_t end = script || url.find(".php?") != std::string_view::npos ||
-                                  url.find(".aspx?") != std::string_view::npos || stem.empty()
-                              ? url.size()
-                              : stem.end() - url.begin();
-  return url.substr(0, end);
+  // A name such as `image.jpg` says nothing without its folder, and a script's picture is named in its query.
+  return names_picture(file_name(url)) && !stem.empty() ? url.substr(0, stem.end() - url.begin()) : url;
 }
 
 class PictureFinder {
  public:
   PictureFinder(const Declarations& declared, const Outline& outline, const Body& body, std::string_view address)
-      : declared_(&declared), outline_(&outline), body_(&body), page_(Url::parse(address)) {
-    const std::string base = resolve_url(address, declared["<base>"]);
-    base_ = Url::parse(base);
-  }
+      : declared_(&declared),
+        outline_(&outline),
+        body_(&body),
+        page_(Url::parse(address)),
+        base_(Url::parse(resolve_url(address, declared["<base>"]))) {}
 
   [[nodiscard]] std::vector<ArticlePicture> find(const Extent& extent) {
     // A lead picture may lie above the headline, if the element around both is the article and not the page.
@@ -153,14 +174,12 @@ class PictureFinder {
 
   /// Whether a link around a picture leads to another page, not to this one or to a larger picture.
   [[nodiscard]] bool leads_away(const Node& link) const {
-    const std::string_view href = link.attribute("href");
+    const std::string_view href = link.attribute("href").substr(0, max_url_bytes);
     const std::optional<Url> url = page_ ? page_->resolve(href) : Url::parse(href);
     if (!url) return !page_ && href.starts_with('/') && file_name(href).find('.') == std::string_view::npos;
     if (page_ && page_->path() != "/" && url->path().starts_with(page_->path())) return false;
-    static const Keywords<bool> pictures{{true, "jpg jpeg png gif webp avif photo photos image images attachment"}};
-    bool picture = false;
-    for_each_name_word(url->target(), [&](std::string_view word) { picture = picture || pictures[word]; });
-    return !picture;
+    static const Keywords<bool> pages{{true, "photo photos image images attachment"}};
+    return !names_picture(url->target()) && !has_name_word(url->path(), pages);
   }
 
   [[nodiscard]] bool belongs(const Node& image) const {
@@ -186,7 +205,7 @@ class PictureFinder {
       if (lines.size() > most_lines) break;
       std::string caption;
       for (const Passage& line : lines)
-        if (line.line->start > image.index &&
+        if (line.length < 2000 && line.line->start > image.index &&
             (body_->role(line.holder()) == Role::caption || wrapper->name == "figure") &&
             caption.find(line.text) == std::string::npos)
           caption.append(caption.empty() ? "" : " ").append(line.text);
@@ -197,7 +216,10 @@ class PictureFinder {
 
   /// Returns its place, or nothing if it is of no use.
   std::optional<std::size_t> add(ArticlePicture picture) {
-    if (picture.url.empty() || names_decoration(file_name(picture.url))) return {};
+    const std::string_view name = file_name(picture.url);
+    if (picture.url.empty() || name.ends_with(".svg") ||
+        (picture.caption.empty() && is_short_name(name) && names_decoration(name)))
+      return {};
     const auto known = std::ranges::find(pictures_, picture_key(picture.url),
                                          [](const ArticlePicture& other) { return picture_key(other.url); });
     if (known != pictures_.end()) {
@@ -215,13 +237,7 @@ class PictureFinder {
         {true, "default fallback generic og opengraph share sharing social facebook fb"}};
     for (const std::string_view link :
          {(*declared_)["og:image"], declared_->linked().first("image", "url"), (*declared_)["twitter:image"]}) {
-      bool stock = false;
-      std::size_t words = 0;
-      for_each_name_word(file_name(link), [&](std::string_view word) {
-        stock = stock || generic[word];
-        ++words;
-      });
-      if (stock && words <= 5) continue;
+      if (is_short_name(file_name(link)) && has_name_word(file_name(link), generic)) continue;
       if (const auto place = add({.url = absolute(link), .alt = tidied((*declared_)["og:image:alt"])})) {
         const auto added = pictures_.begin() + static_cast<std::ptrdiff_t>(*place);
         std::rotate(pictures_.begin(), added, added + 1);

@@ -46,7 +46,7 @@ class LineChooser {
   /// Whether the line only sends the reader to another page of the site. A link to another site is a source.
   [[nodiscard]] bool is_pointer(const Passage& passage) const {
     if (passage.link_share < 0.5F || passage.line->link == nullptr) return false;
-    const std::string_view href = passage.line->link->attribute("href");
+    const std::string_view href = passage.line->link->attribute("href").substr(0, 300);
     const bool outward = !outlet_.empty() && href.starts_with("http") && href.find(outlet_) == std::string_view::npos;
     if (has_label(passage) && !outward) return true;
     if (passage.link_share < 0.75F || (passage.text.ends_with('.') && passage.link_share < 1)) return false;

@@ -34,7 +34,8 @@ void for_each_name_word(std::string_view name, const Visit& visit) {
   for (std::size_t at = 0; at <= name.size(); ++at) {
     const char c = at < name.size() ? name[at] : ' ', lower = ascii::to_lower(c);
     const bool letter = lower >= 'a' && lower <= 'z';
-    if (size > 0 && (!letter || (c != lower && name[at - 1] >= 'a'))) visit({word.data(), std::exchange(size, 0)});
+    if (size > 0 && (!letter || (c != lower && name[at - 1] >= 'a')))
+      visit(std::string_view(word.data(), std::exchange(size, 0)));
     if (letter && size < word.size()) word[size++] = lower;
   }
 }

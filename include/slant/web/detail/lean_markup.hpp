@@ -8,13 +8,17 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
+
+#include <libxml/HTMLparser.h>
 
 #include "slant/core/ascii.hpp"
 #include "slant/core/error.hpp"
 #include "slant/text/entities.hpp"
 #include "slant/web/detail/keywords.hpp"
 #include "slant/web/html_node.hpp"
+#include "slant/web/page_limits.hpp"
 
 namespace slant::web::detail {
 
@@ -23,8 +27,8 @@ namespace slant::web::detail {
 class LeanMarkup {
  public:
   /// The attributes point into `page`, where their names are put in lower case and their values decoded.
-  LeanMarkup(std::span<char> page, std::vector<Attribute>& attributes, std::size_t most_attributes)
-      : page_(page), rest_(page.data(), page.size()), attributes_(&attributes), most_attributes_(most_attributes) {
+  LeanMarkup(std::span<char> page, std::vector<Attribute>& attributes, const PageLimits& limits)
+      : page_(page), rest_(page.data(), page.size()), attributes_(&attributes), limits_(limits) {
     text_.reserve(page.size() / 2);
     if (rest_.find('\0') != std::string_view::npos) std::ranges::replace(page, '\0', ' ');
     while (!rest_.empty()) {
@@ -66,9 +70,26 @@ class LeanMarkup {
   }
   char* writable(std::string_view part) { return page_.data() + (part.data() - page_.data()); }
 
-  void add_text(std::string_view text) {
-    const bool indent = text.starts_with('\n') && std::ranges::all_of(text, ascii::is_space);
-    text_ += indent ? "\n" : text;
+  static bool starts_with_entity(std::string_view text) {
+    const std::size_t end = text.substr(0, 10).find(';');
+    return end != std::string_view::npos &&
+           htmlEntityLookup(reinterpret_cast<const xmlChar*>(std::string(text.substr(0, end)).c_str())) != nullptr;
+  }
+
+  /// libxml2 lacks HTML5's names for punctuation, and takes `&#147;` for a control, not for Windows's quote mark.
+  void add_text(std::string_view part) {
+    if (part.starts_with('\n') && std::ranges::all_of(part, ascii::is_space)) part = "\n";
+    for (std::size_t at = part.find('&'); at != std::string_view::npos; at = part.find('&')) {
+      text_ += part.substr(0, at + 1);
+      part.remove_prefix(at + 1);
+      if (const auto known = text::detail::referenced_character(part)) {
+        text_.append("#").append(std::to_string(known->code)).push_back(';');
+        part.remove_prefix(known->size);
+      } else if (!starts_with_entity(part)) {
+        text_ += "amp;";
+      }
+    }
+    text_ += part;
   }
 
   std::string_view take_name() {
@@ -100,11 +121,21 @@ class LeanMarkup {
     for (;;) {
       const std::string_view gap = take_while([](char c) { return ascii::is_space(c) || c == '/'; });
       if (rest_.empty() || rest_.front() == '>') return gap.ends_with('/');
-      require<DataError>(attributes_->size() < most_attributes_, "the page has more than ", most_attributes_,
+      require<DataError>(attributes_->size() < limits_.attributes, "the page has more than ", limits_.attributes,
                          " attributes");
+      require<DataError>(attributes_->size() - starts_.back() < limits_.tag_attributes, "a tag has more than ",
+                         limits_.tag_attributes, " attributes");
       const std::string_view name = take_name();
       attributes_->push_back({name, take_value()});
     }
+  }
+
+  /// libxml2's table of names stops growing, and then slows. Few pages are long enough to need watching.
+  void count_tag(std::string_view name) {
+    constexpr std::size_t most_names = 20'000;
+    require<DataError>(++tags_ <= limits_.tags, "the page has more than ", limits_.tags, " tags");
+    if (tags_ > most_names) names_.insert(name);
+    require<DataError>(names_.size() <= most_names, "the page has more than ", most_names, " different tags");
   }
 
   void take_tag() {
@@ -112,9 +143,11 @@ class LeanMarkup {
                                                 {Treatment::drop_end_tag, "body html"},  // Text may follow them.
                                                 {Treatment::drop_contents, "script style textarea"},
                                                 {Treatment::close_at_once, "source track wbr embed"}};
+
     bool end_tag = rest_[1] == '/';
     take(end_tag ? 2 : 1);
     const std::string_view name = take_name();
+    count_tag(name);
     const Treatment treatment = treatments[name];
     const bool closed = take_attributes() || treatment == Treatment::close_at_once;
     const bool whole = !take(1).empty();
@@ -161,8 +194,10 @@ class LeanMarkup {
   std::span<char> page_;
   std::string_view rest_;
   std::vector<Attribute>* attributes_;
-  std::size_t most_attributes_;
+  PageLimits limits_;
+  std::size_t tags_ = 0;
   std::vector<std::size_t> starts_{0};
+  std::unordered_set<std::string_view> names_;
   std::string text_;
 };
 

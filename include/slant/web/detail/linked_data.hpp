@@ -19,7 +19,6 @@ namespace slant::web::detail {
 class LinkedData {
  public:
   explicit LinkedData(std::span<const Node> nodes) {
-    constexpr std::size_t most_scripts = 64;
     documents_.reserve(most_scripts);  // Elements point at their documents.
     for (const Node& node : nodes)
       if (node.name == "linked-data" && documents_.size() < most_scripts) read(node.attribute("json"));
@@ -56,6 +55,7 @@ class LinkedData {
 
  private:
   using Element = simdjson::dom::element;
+  static constexpr std::size_t most_scripts = 64, most_values = 200;
 
   static std::string_view text_at(Element thing, std::string_view key) {
     std::string_view text;
@@ -67,10 +67,13 @@ class LinkedData {
   static void for_each_value(const simdjson::simdjson_result<Element>& found, const Visit& visit) {
     if (found.error() != simdjson::SUCCESS) return;
     const Element value = found.value_unsafe();
-    if (simdjson::dom::array list; value.get(list) == simdjson::SUCCESS)
-      for (const Element item : list) visit(item);
-    else
+    simdjson::dom::array list;
+    if (value.get(list) != simdjson::SUCCESS) {
       visit(value);
+      return;
+    }
+    std::size_t left = most_values;
+    for (auto item = list.begin(); item != list.end() && left > 0; ++item, --left) visit(*item);
   }
 
   static bool has_type(Element thing, std::string_view ending) {

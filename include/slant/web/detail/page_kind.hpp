@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "slant/web/article.hpp"
 #include "slant/web/detail/article_extent.hpp"
@@ -15,12 +17,14 @@
 
 namespace slant::web::detail {
 
-/// A front page, or one of a tag, category, author or search.
+/// A front page, or one of a tag, category or author.
 [[nodiscard]] inline bool is_listing_address(std::string_view address) {
   const std::optional<Url> url = Url::parse(address);
-  return url &&
-         (url->target() == "/" || any_phrase("/tag/|/tags/|/category/|/author/|/search/|/page/",
-                                             [&](std::string_view start) { return url->path().starts_with(start); }));
+  if (!url) return false;
+  const std::string_view path = url->path().substr(0, url->path().find_last_not_of('/') + 1);
+  const std::string_view folder = path.substr(0, path.rfind('/'));
+  return url->target() == "/" ||
+         any_phrase("/tag|/tags|/category|/author|/page", [&](std::string_view name) { return folder == name; });
 }
 
 [[nodiscard]] inline bool tells_of_failure(std::string_view title) {
@@ -35,32 +39,40 @@ namespace slant::web::detail {
          words == "404" || words == "error" || words.starts_with("404 -") || words.starts_with("404:");
 }
 
-/// Whether the text is the summaries under headlines that link to other pages.
-[[nodiscard]] inline bool is_teasers(const Outline& outline, const Extent& extent,
-                                     std::span<const Passage* const> passages, float length) {
-  const auto teasers = [&](std::uint32_t begin, std::uint32_t end) {
-    return std::ranges::count_if(outline.passages(begin, end),
-                                 [](const Passage& p) { return p.link_share > 0.9F && p.length >= 20; });
-  };
-  if (teasers(0, outline.nodes().front().end) < 3) return false;
-  if (length < 80) return true;
-  const auto paragraphs = std::ranges::count_if(passages, [](const Passage* p) { return p->prose() > 0; });
-  if (length < 400 && paragraphs <= 2) return teasers(extent.begin + 1, extent.text_begin) > 0;
-  const auto among = teasers(extent.begin + 1, extent.end);
-  return among >= 3 && 3 * among >= 2 * paragraphs && length < 300.F * static_cast<float>(among);
+/// A headline that links to its story.
+[[nodiscard]] inline bool is_teaser(const Passage& passage) {
+  return passage.link_share > 0.9F && passage.length >= 20;
 }
 
+/// Whether most of the text is summaries, each under a teaser.
+[[nodiscard]] inline bool is_summaries(const Outline& outline, const Extent& extent,
+                                       std::span<const Passage* const> passages) {
+  std::size_t paragraphs = 0, summaries = 0, under_headings = 0;
+  std::uint32_t previous = extent.begin;
+  for (const Passage* passage : passages) {
+    if (passage->prose() == 0) continue;
+    const auto before = outline.passages(std::exchange(previous, passage->line->start) + 1, passage->line->start);
+    const auto teaser = std::ranges::find_if(before, is_teaser);
+    ++paragraphs;
+    if (teaser == before.end() || passage->length > 400) continue;
+    ++summaries;
+    under_headings += teaser->block->tag == Tag::heading ? 1 : 0;
+  }
+  return 4 * summaries >= 3 * paragraphs && (under_headings > 0 || summaries >= 4);
+}
+
+/// To lose an article is worse than to keep a listing, so a doubtful page is an article.
 [[nodiscard]] inline PageKind kind_of(const Article& article, const Declarations& declared, const Outline& outline,
                                       const Extent& extent, std::span<const Passage* const> passages) {
   const float length = reading_length(article.text);
   if (length < 1000 && (tells_of_failure(article.title) || tells_of_failure(declared.title()))) return PageKind::error;
   if (declared.linked().article_count() == 1 || !declared["article:published_time"].empty())
     return length == 0 ? PageKind::empty : PageKind::article;
-  const bool doubted = declared["og:type"] != "article" || length < 80;
-  if (doubted && (is_teasers(outline, extent, passages, length) ||
-                  (is_listing_address(article.url) && is_teasers(outline, extent, passages, 0))))
-    return PageKind::index;
-  return length < 80 ? PageKind::empty : PageKind::article;
+  const bool links = std::ranges::count_if(outline.passages(), is_teaser) >= 3;
+  if (length < 80) return links ? PageKind::index : PageKind::empty;
+  if (!links || declared["og:type"] == "article") return PageKind::article;
+  const bool listing = length < 1500 && is_listing_address(article.url);
+  return listing || is_summaries(outline, extent, passages) ? PageKind::index : PageKind::article;
 }
 
 }  // namespace slant::web::detail
