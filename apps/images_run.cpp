@@ -41,6 +41,7 @@ void add_study_options(Command& command, run::ImageStudySettings& study) {
   command.option("--text-dimensions", study.doc2vec.dimensions, "Length of Doc2Vec's vectors");
   command.option("--text-window", study.doc2vec.window, "Doc2Vec's context words on each side");
   command.option("--text-epochs", study.doc2vec.epochs, "Doc2Vec's passes over the articles");
+  command.flag("--keep-boilerplate", study.input.keep_boilerplate, "Leave in the lines that an outlet repeats");
   command.option("--sentences", study.sentences, "Ablation: train again on each article's first N sentences");
   command.option("--leave-out", study.left_out, "Ablation: train again without this outlet");
   command.option("--checkpoint-minutes", study.checkpoint_minutes, "Time between checkpoints");

@@ -16,6 +16,7 @@ struct TextSettings {
   embed::Doc2VecOptions doc2vec;
   std::vector<std::string> phrases;
   std::size_t count = 10;
+  bool keep_boilerplate = false;
 };
 
 void add_text_articles(Command& command, TextSettings& settings) {
@@ -39,10 +40,11 @@ void add_text_train(CommandLine& line) {
   command.option("--sample", options.sample, "Thin out words well above this share of the text; 0 keeps all");
   command.option("--learning-rate", options.learning_rate, "Rate at the start");
   command.option("--final-learning-rate", options.final_learning_rate, "Rate at the end");
+  command.flag("--keep-boilerplate", settings.keep_boilerplate, "Leave in the lines that an outlet repeats");
   command.action([&settings](const run::Context& context) {
     settings.doc2vec.validate();
     run::Output output(context, settings.out, "text train");
-    run::train_text(context, output, settings.articles, settings.doc2vec);
+    run::train_text(context, output, settings.articles, settings.doc2vec, settings.keep_boilerplate);
     output.finish();
     std::cout << "Wrote the model and " << output.counts()["documents"] << " vectors to " << settings.out.string()
               << '\n';

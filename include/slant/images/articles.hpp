@@ -71,10 +71,13 @@ class ArticleLinker {
 
   static std::vector<std::uint64_t> sketch(std::span<const std::uint64_t> words) {
     std::vector<std::uint64_t> runs;
-    for (std::size_t i = 0; i + run_words <= words.size(); ++i) runs.push_back(hash_of(words.subspan(i, run_words)));
-    std::ranges::sort(runs);
-    runs.erase(std::ranges::unique(runs).begin(), runs.end());
-    runs.resize(std::min(runs.size(), sketch_size));
+    for (std::size_t i = 0; i + run_words <= words.size(); ++i) {
+      const std::uint64_t run = hash_of(words.subspan(i, run_words));
+      if (runs.size() == sketch_size && run >= runs.back()) continue;
+      if (const auto place = std::ranges::lower_bound(runs, run); place == runs.end() || *place != run)
+        runs.insert(place, run);
+      if (runs.size() > sketch_size) runs.pop_back();
+    }
     runs.shrink_to_fit();
     return runs;
   }

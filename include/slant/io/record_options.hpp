@@ -79,6 +79,6 @@ struct RecordOptions {
 }
 
 /// What the text commands need of articles.
-[[nodiscard]] inline RecordOptions text_fields() { return document_fields({"id", "text"}); }
+[[nodiscard]] inline RecordOptions text_fields() { return document_fields({"id", "text"}, {"outlet"}); }
 
 }  // namespace slant::io

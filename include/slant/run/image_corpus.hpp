@@ -70,6 +70,7 @@ class ImageCorpus {
 
   void publish(Output& output) const {
     write_image_rows(output, list_);
+    list_.texts().publish(output);
     checkpoints_.publish(output, "features.npy", "features.npy");
     write_groups(output, items(), likenesses_, kept_);
   }

@@ -9,17 +9,17 @@
 #include <string_view>
 #include <vector>
 
-#include "slant/images/articles.hpp"
 #include "slant/images/catalog.hpp"
-#include "slant/io/scratch_array.hpp"
 #include "slant/run/image_inputs.hpp"
 #include "slant/run/output.hpp"
+#include "slant/run/text_spool.hpp"
 
 namespace slant::run {
 
 struct ImageInput {
   std::filesystem::path manifest{};  ///< Or a folder laid out as `label/topic/outlet/picture`.
   std::filesystem::path outlets{};   ///< Optional.
+  bool keep_boilerplate = false;
 };
 
 /// Texts wait on disk, in the output folder.
@@ -27,7 +27,7 @@ class ImageList {
  public:
   /// Bad records go to the output's `skipped.csv`. Throws `DataError` if none is left.
   ImageList(const Context& context, Output& output, const ImageInput& input, Texts texts)
-      : source_(input.manifest), spool_(output.folder()) {
+      : source_(input.manifest), texts_(output.folder()) {
     output.add_input("manifest", input.manifest);
     if (!input.outlets.empty()) {
       output.add_input("outlets", input.outlets);
@@ -35,16 +35,16 @@ class ImageList {
     }
     PictureLister(context, outlets_, texts, output.on_skip(), [&](ListedPicture picture) {
       items_.push_back(std::move(picture.item));
-      places_.push_back({picture.file, picture.record, spool_.size(), picture.text.size()});
-      spool_.append(picture.text);
+      places_.push_back({picture.file, picture.record, texts_.size()});
+      texts_.add(items_.back().outlet, picture.text);
       outlet_spellings_.of(items_.back().outlet);
     }).list(source_);
     output.counts()["listed_pictures"] = size();
     require<DataError>(size() > 0, source_.string(), " has no usable picture",
                        output.skipped() > 0 ? "; skipped.csv tells why" : "");
-    const std::span<const char> letters = spool_.map();
-    texts_ = {letters.data(), letters.size()};
-    link_articles();
+    texts_.close();
+    for (std::size_t row = 0; row < size(); ++row) items_[row].article = texts_.article(row);
+    if (texts == Texts::wanted && !input.keep_boilerplate) texts_.remove_boilerplate(context.progress);
   }
 
   [[nodiscard]] std::size_t size() const { return items_.size(); }
@@ -52,9 +52,8 @@ class ImageList {
   [[nodiscard]] const std::filesystem::path& source() const { return source_; }
   [[nodiscard]] std::filesystem::path file(std::size_t row) const { return places_[row].file; }
   [[nodiscard]] std::size_t record(std::size_t row) const { return places_[row].record; }
-  [[nodiscard]] std::string_view text(std::size_t row) const {
-    return texts_.substr(places_[row].text_start, places_[row].text_size);
-  }
+  [[nodiscard]] std::string_view text(std::size_t row) const { return texts_.text(places_[row].text); }
+  [[nodiscard]] const TextSpool& texts() const { return texts_; }
 
   /// An outlet's name as the items have it. Throws if none does.
   [[nodiscard]] std::string outlet_spelling(std::string_view name) const {
@@ -76,23 +75,15 @@ class ImageList {
  private:
   struct Place {
     std::string file;
-    std::size_t record = 0, text_start = 0, text_size = 0;
+    std::size_t record = 0, text = 0;
   };
-
-  void link_articles() {
-    images::ArticleLinker linker;
-    for (std::size_t row = 0; row < size(); ++row) linker.add(text(row));
-    const std::vector<std::uint64_t> articles = linker.articles();
-    for (std::size_t row = 0; row < size(); ++row) items_[row].article = articles[row];
-  }
 
   std::filesystem::path source_;
   io::OutletTable outlets_;
   Spellings outlet_spellings_;
   std::vector<images::Item> items_;
   std::vector<Place> places_;
-  io::ScratchArray<char> spool_;
-  std::string_view texts_;
+  TextSpool texts_;
 };
 
 }  // namespace slant::run

@@ -157,7 +157,7 @@ class ImageModels {
       std::unordered_set<std::uint64_t> articles{0};
       for (const std::size_t row : rows_of(variant).training)
         if (articles.insert(corpus_->items()[row].article).second) trainer.add(text_of(row));
-      write_text_model(stream, train_doc2vec(trainer, variant, articles.size()));
+      write_text_model(stream, train_doc2vec(trainer, variant, articles.size()), corpus_->list().texts().boilerplate());
     });
     const std::size_t count = corpus_->size();
     const auto write_vectors = [&](std::ostream& stream) {

@@ -57,6 +57,7 @@ inline void note_options(Output& output, const ImageStudySettings& settings) {
                            {"epochs", settings.training.max_epochs},
                            {"patience", settings.training.patience ? Json(*settings.training.patience) : Json()},
                            {"learning_rate", settings.training.adam.learning_rate},
+                           {"keep_boilerplate", settings.input.keep_boilerplate},
                            {"quick", settings.quick},
                            {"baseline", settings.baseline},
                            {"sentences", settings.sentences},

@@ -14,7 +14,8 @@ inline void run_image_study(const Context& context, Output& output, images::Back
   note_options(output, settings);
   ImageCorpus corpus(context, output, backend, settings);
   // An input that a result would overwrite must stop the run now, not after the training.
-  for (const char* name : {"model.safetensors", "predictions.csv", "images.csv", "groups.csv", "training.csv"})
+  for (const char* name :
+       {"model.safetensors", "predictions.csv", "images.csv", "groups.csv", "training.csv", "boilerplate.csv"})
     static_cast<void>(output.path(name));
 
   ImageModels models(context, output, backend, corpus, settings);

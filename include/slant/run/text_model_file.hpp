@@ -14,6 +14,7 @@
 #include "slant/embed/doc2vec_model.hpp"
 #include "slant/io/safetensors.hpp"
 #include "slant/run/output.hpp"
+#include "slant/text/boilerplate.hpp"
 
 namespace slant::run {
 
@@ -65,7 +66,9 @@ template <class Number>
 
 }  // namespace detail
 
-inline void write_text_model(std::ostream& stream, const embed::Doc2Vec& model) {
+/// `boilerplate` is what was taken out of the texts that it was trained on.
+inline void write_text_model(std::ostream& stream, const embed::Doc2Vec& model,
+                             const text::Boilerplate& boilerplate = {}) {
   io::SafetensorsWriter file;
   file.metadata("format", detail::text_model_format);
   file.metadata("format_version", std::to_string(model.vocabulary().word_rule));
@@ -81,12 +84,14 @@ inline void write_text_model(std::ostream& stream, const embed::Doc2Vec& model) 
   file.add<std::int64_t>("word_counts", {counts.size()}, counts);
   file.add<float>("word_vectors", {model.words().rows(), model.dimensions()}, words);
   file.add<float>("node_vectors", {model.nodes().rows(), model.dimensions()}, nodes);
+  const std::vector<std::int64_t> keys(boilerplate.keys().begin(), boilerplate.keys().end());
+  if (!keys.empty()) file.add<std::int64_t>("boilerplate", {keys.size()}, keys);
   file.write(stream);
 }
 
 /// Writes `doc2vec.safetensors`.
-inline void save_text_model(Output& output, const embed::Doc2Vec& model) {
-  output.write(text_model_name, [&](std::ostream& stream) { write_text_model(stream, model); });
+inline void save_text_model(Output& output, const embed::Doc2Vec& model, const text::Boilerplate& boilerplate = {}) {
+  output.write(text_model_name, [&](std::ostream& stream) { write_text_model(stream, model, boilerplate); });
 }
 
 /// The model's file, given that file or the folder of the run that wrote it.
@@ -103,6 +108,14 @@ inline void save_text_model(Output& output, const embed::Doc2Vec& model) {
   } catch (const Error& error) {
     throw DataError(message(path.string(), " is not a usable Doc2Vec model: ", error.what()));
   }
+}
+
+/// The lines that were taken out of a model's training texts, and so are to be taken out of any other.
+[[nodiscard]] inline text::Boilerplate load_boilerplate(const std::filesystem::path& folder_or_file) {
+  const io::Safetensors file(text_model_path(folder_or_file));
+  if (!file.contains("boilerplate")) return {};
+  const std::vector<std::int64_t> keys = file.read<std::int64_t>("boilerplate");
+  return text::Boilerplate({keys.begin(), keys.end()});
 }
 
 /// The word vectors, commonest first, as gensim's `KeyedVectors.load_word2vec_format` reads them.

@@ -12,10 +12,12 @@
 #include <vector>
 
 #include "slant/io/npy.hpp"
+#include "slant/io/outlet_name.hpp"
 #include "slant/io/records.hpp"
 #include "slant/run/output.hpp"
 #include "slant/run/text_model.hpp"
 #include "slant/run/text_model_file.hpp"
+#include "slant/run/text_spool.hpp"
 
 namespace slant::run {
 
@@ -23,7 +25,7 @@ namespace detail {
 
 inline constexpr std::string_view text_vectors_name = "vectors.npy", documents_name = "documents.csv";
 
-/// Passes each article's text to `take`, and returns their ids.
+/// Passes each article's outlet and text to `take`, and returns their ids.
 template <class Take>
 std::vector<std::string> read_texts(const Context& context, Output& output, const std::filesystem::path& articles,
                                     const Take& take) {
@@ -34,7 +36,7 @@ std::vector<std::string> read_texts(const Context& context, Output& output, cons
   io::RecordReader reader(articles, io::text_fields(), output.on_skip());
   while (reader.next()) {
     ids.emplace_back(reader.field("id"));
-    take(reader.field("text"));
+    take(reader.key("outlet"), reader.field("text"));
     if (ids.size() % 64 == 0) report(context.progress, reader.progress("Reading articles"));
   }
   require<DataError>(!ids.empty(), articles.string(), " has no article with an id and a text among its ",
@@ -82,20 +84,30 @@ inline void write_text_vectors(const Context& context, Output& output, const emb
 
 }  // namespace detail
 
-/// Writes `doc2vec.safetensors`, `vectors.npy` and `documents.csv`. The vectors are inferred, as any other text's are.
+/// Writes `doc2vec.safetensors`, `vectors.npy`, `documents.csv` and `boilerplate.csv`. The vectors are inferred, as any
+/// other text's are.
 inline void train_text(const Context& context, Output& output, const std::filesystem::path& articles,
-                       const embed::Doc2VecOptions& options) {
+                       const embed::Doc2VecOptions& options, bool keep_boilerplate = false) {
   TextTrainer trainer(options, output.folder());
+  TextSpool texts(output.folder());
+  const auto ids = detail::read_texts(context, output, articles, [&](std::string_view outlet, std::string_view text) {
+    texts.add(io::outlet_name(outlet), text);
+  });
+  for (const std::string_view name : {text_model_name, boilerplate_name}) (void)output.path(name);
+  auto preparing = output.time("prepare");
+  texts.close();
+  if (!keep_boilerplate) texts.remove_boilerplate(context.progress);
   std::size_t words = 0;
-  const auto ids =
-      detail::read_texts(context, output, articles, [&](std::string_view text) { words += trainer.add(text); });
-  (void)output.path(text_model_name);
+  for (std::size_t i = 0; i < texts.size(); ++i) words += trainer.add(texts.text(i));
+  preparing.stop();
   output.counts()["words"] = words;
+  output.options()["keep_boilerplate"] = keep_boilerplate;
   auto timer = output.time("train");
   const embed::Doc2Vec model = trainer.train(context);
   timer.stop();
   embed::for_each_option(model.options(), [&](const char* name, auto value) { output.options()[name] = value; });
-  save_text_model(output, model);
+  save_text_model(output, model, texts.boilerplate());
+  texts.publish(output);
   detail::write_text_vectors(context, output, model, trainer.corpus(), ids);
 }
 
@@ -109,11 +121,14 @@ inline void infer_text(const Context& context, Output& output, const std::filesy
   output.add_input("model", text_model_path(saved_model));
   io::ScratchArray<embed::WordId> tokens(output.folder());
   std::vector<std::size_t> ends;
-  const auto ids = detail::read_texts(context, output, articles, [&](std::string_view text) {
-    tokens.append(known_words(model.vocabulary(), text));
-    ends.push_back(tokens.size());
-  });
+  text::Boilerplate boilerplate = load_boilerplate(saved_model);
+  const auto ids =
+      detail::read_texts(context, output, articles, [&](std::string_view /*outlet*/, std::string_view text) {
+        tokens.append(known_words(model.vocabulary(), boilerplate.strip(text)));
+        ends.push_back(tokens.size());
+      });
   require<DataError>(tokens.size() > 0, "the model knows no word of the articles in ", articles.string());
+  count_boilerplate(output, boilerplate);
   detail::write_text_vectors(context, output, model, {tokens.map(), ends}, ids);
 }
 
