@@ -22,7 +22,7 @@ namespace slant::text {
 
 /// A text, which the caller keeps in memory or mapped.
 struct Story {
-  std::string_view text;
+  std::string_view text{};
   std::uint32_t outlet = 0;
   /// The same for copies and revisions of one article, which count once for each outlet.
   std::uint64_t article = 0;
