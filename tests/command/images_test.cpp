@@ -21,6 +21,8 @@ TEST_CASE("images run compares the models, and predict repeats its scores") {
       CHECK(summary["evaluation"][set][model]["auc"]["low"].is_number());
   CHECK(summary["evaluation"]["unseen_outlets"]["two_stage"]["auc"]["value"] > 0.65);
   CHECK(summary["counts"]["removed_duplicates"] == 12);
+  CHECK(read_csv(out / "boilerplate.csv").rows.at(0).at("line") == "This article is synthetic.");
+  CHECK(summary["counts"]["boilerplate"]["different_lines"] == 1);
   CHECK(read_csv(out / "evaluation.csv").rows.front().at("test_set") == "unseen_outlets");
 
   std::map<std::string, std::map<std::string, std::string>> predicted;
