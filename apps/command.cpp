@@ -54,23 +54,13 @@ void add_reading_options(CLI::App& app, Command command, CommonOptions& common) 
   app.option_defaults()->group("Options");
 }
 
-/// Reads `[FILE:]VALUE`, or for a column `[FILE:]FIELD=VALUE`.
-std::vector<io::ReadingChoice> parse_choices(std::string_view option, const std::vector<std::string>& texts) {
-  std::vector<io::ReadingChoice> choices;
-  for (const std::string& typed : texts) {
-    const bool column = option == "--column";
-    const std::size_t equals = column ? typed.find('=') : std::string::npos, colon = typed.rfind(':', equals);
-    io::ReadingChoice& choice = choices.emplace_back();
-    if (colon != std::string::npos) choice.file = typed.substr(0, colon);
-    choice.value = typed.substr(colon + 1);
-    if (equals != std::string::npos) {
-      choice.field = typed.substr(colon + 1, equals - (colon + 1));
-      choice.value = typed.substr(equals + 1);
-    }
-    require(!column || (!choice.field.empty() && !choice.value.empty()),
-            "--column takes FIELD=COLUMN, as in text=body, not '", typed, "'");
-    require(!choice.value.empty(), option, " needs a value");
-    if (option == "--date-order") static_cast<void>(text::date_order_named(choice.value));
+io::ReadingChoices reading_choices(const CommonOptions& common) {
+  io::ReadingChoices choices;
+  for (const std::string& typed : common.columns) choices.columns.push_back(io::parse_choice("--column", typed));
+  for (const std::string& typed : common.encodings) choices.encodings.push_back(io::parse_choice("--encoding", typed));
+  for (const std::string& typed : common.date_orders) {
+    choices.date_orders.push_back(io::parse_choice("--date-order", typed));
+    static_cast<void>(text::date_order_named(choices.date_orders.back().value));
   }
   return choices;
 }
@@ -122,8 +112,7 @@ void run_action(const Command::Action& action, const CommonOptions& common) {
   std::optional<ResultGuard> guard;
   if (::isatty(STDOUT_FILENO) != 0) guard.emplace(console);
   run::Context context{.cpu = Cpu(common.threads), .seed = common.seed};
-  context.reading = {parse_choices("--column", common.columns), parse_choices("--encoding", common.encodings),
-                     parse_choices("--date-order", common.date_orders)};
+  context.reading = reading_choices(common);
   context.warning = [&](std::string_view text) { console.warn(text); };
   if (!common.quiet) context.progress = [&](const Progress& progress) { console.show(progress); };
   if (!common.quiet) context.notice = [&](std::string_view text) { console.tell(text); };

@@ -42,8 +42,15 @@ inline std::string url_part(CURLU* url, CURLUPart part) {
   return text != nullptr ? text : "";
 }
 
+/// Whether only its case needs changing. Parsing such a domain in full would slow the reading of articles.
+inline bool is_plain_domain(std::string_view text) {
+  const auto plain = [](char c) { return ascii::is_letter(c) || ascii::is_digit(c) || c == '.' || c == '-'; };
+  return std::ranges::all_of(text, plain) && !text.ends_with('.') && text.find("--") == std::string_view::npos;
+}
+
 /// In lower case, and in its own script rather than Punycode.
 inline std::string readable_host(const std::string& host) {
+  if (is_plain_domain(host)) return ascii::lower(host);
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalPointer<icu::IDNA> names(icu::IDNA::createUTS46Instance(UIDNA_NONTRANSITIONAL_TO_UNICODE, status));
   std::string result;
@@ -94,7 +101,9 @@ inline std::string_view without_archive_prefix(std::string_view url) {
 [[nodiscard]] inline std::optional<SiteAddress> site_address(std::string_view written) {
   std::string text(detail::without_archive_prefix(ascii::trim(written)));
   if (text.starts_with("//")) text.erase(0, 2);
-  if (detail::starts_with_host(text))
+  const bool bare = detail::starts_with_host(text);
+  if (bare && detail::is_plain_domain(text)) return SiteAddress{detail::without_mirror_labels(ascii::lower(text)), {}};
+  if (bare)
     text.insert(0, "https://");
   else if (text.find("://") == std::string::npos)
     return {};

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "slant/core/error.hpp"
 #include "slant/io/skip.hpp"
 
 namespace slant::io {
@@ -31,6 +32,18 @@ struct ReadingChoice {
     return (file.empty() ? "" : file + ':') + (field.empty() ? "" : field + '=') + value;
   }
 };
+
+/// Reads what follows `--column`, `--encoding` or `--date-order`.
+[[nodiscard]] inline ReadingChoice parse_choice(std::string_view option, const std::string& typed) {
+  const bool column = option == "--column";
+  const std::size_t equals = column ? typed.find('=') : std::string::npos, colon = typed.rfind(':', equals);
+  ReadingChoice choice{typed.substr((equals != std::string::npos ? equals : colon) + 1)};
+  if (colon != std::string::npos) choice.file = typed.substr(0, colon);
+  if (equals != std::string::npos) choice.field = typed.substr(colon + 1, equals - (colon + 1));
+  require(!choice.value.empty() && column != choice.field.empty(), option, " takes ",
+          column ? "FIELD=COLUMN, as in text=body" : "a value", ", not '", typed, "'");
+  return choice;
+}
 
 /// Where several apply, one for the file comes before one for all, and a later one before an earlier.
 struct ReadingChoices {
