@@ -59,6 +59,21 @@ TEST_CASE("records can come from a pipe") {
   CHECK_FALSE(reader.next());
 }
 
+TEST_CASE("a pipe's order of day and month is asked for, never taken from one row") {
+  const auto first_date = [](const io::ReadingChoices& choices) {
+    std::array<int, 2> ends{};
+    REQUIRE(::pipe(ends.data()) == 0);
+    REQUIRE(::write(ends[1], "date\n25/03/2010\n", 16) == 16);
+    ::close(ends[1]);
+    io::RecordReader reader(message("/dev/fd/", ends[0]), {.required = {"date"}}, {io::SkipCallback(), choices});
+    ::close(ends[0]);
+    REQUIRE(reader.next());
+    return to_string(reader.date("date").date.value_or(text::Date()));
+  };
+  CHECK_THROWS_WITH(first_date({}), ContainsSubstring("a pipe cannot be read twice; say --date-order"));
+  CHECK(first_date({.date_orders = {{"dmy"}}}) == "2010-03-25");
+}
+
 TEST_CASE("a missing value is no key") {
   const test::TempFolder folder;
   io::RecordReader reader(folder.write("a.csv", "cluster\nNATO\nNA\n#N/A\nnan\n"), {.required = {"cluster"}});

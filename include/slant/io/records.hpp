@@ -84,16 +84,17 @@ class RecordReader {
   /// column is read to settle it; if that leaves it open, the file is refused.
   [[nodiscard]] text::ParsedDate date(std::string_view name) {
     if (key(name).empty() || field(name) == python_none) return {.problem = "no date"};
-    text::DateOrder& order = fields_[index(name)].date_order;
     text::ParsedDate parsed = text::parse_date(field(name));
     if (!parsed.needs_order) return parsed;
     if (const ReadingChoice* choice = detail::choice_for(reading_.choices.date_orders, path_, file())) {
       *choice->followed = true;
-      order = text::date_order_named(choice->value);
-    } else if (order == text::DateOrder::unknown) {
-      order = survey_dates(name);
+      last_order_ = text::date_order_named(choice->value);
+    } else {
+      text::DateOrder& surveyed = fields_[index(name)].date_order;
+      if (surveyed == text::DateOrder::unknown) surveyed = survey_dates(name);
+      last_order_ = surveyed;
     }
-    return text::parse_date(field(name), order);
+    return text::parse_date(field(name), last_order_);
   }
 
   /// Reports the current record as passed over, for a reason of the caller's.
@@ -170,8 +171,8 @@ class RecordReader {
         std::erase_if(form.unused_columns, [&](const std::string& name) { return request().find(name) == column; });
       }
       if (wanted.numbered && !numbered_id_.empty()) columns.emplace_back();
-      if (fields_[i].date_order != text::DateOrder::unknown) form.date_order = to_string(fields_[i].date_order);
     }
+    if (last_order_ != text::DateOrder::unknown) form.date_order = to_string(last_order_);
     return form;
   }
 
@@ -201,9 +202,8 @@ class RecordReader {
       const detail::Request::Source& source = sources[at];
       if (!present[source.column] || (named && source.use == Alias::Use::where_absent)) continue;
       const std::string_view value = detail::trim_field(record_.values[source.column]);
-      const bool usable = source.use == Alias::Use::if_url ? value.find("://") != std::string_view::npos
-                          : source.alias                   ? !means_missing(value) && value != python_none
-                                                           : !value.empty();
+      const bool missing = source.alias ? means_missing(value) || value == python_none : value.empty();
+      const bool usable = !missing && (source.use != Alias::Use::if_url || value.find("://") != std::string_view::npos);
       if (source.choice != nullptr) *source.choice->followed = true;
       if (usable && at >= from) return at;
       if (source.choice != nullptr) break;
@@ -238,10 +238,10 @@ class RecordReader {
     text::DateOrderSurvey survey;
     if (!source_.pipe())
       for (RecordReader again(path_, options_, silently(reading_)); again.next();) survey.add(again.field(name));
-    const std::string_view cause =
-        source_.pipe()   ? "only the whole column could tell the day from the month, and a pipe cannot be read twice"
-        : survey.mixed() ? "the day comes now first, now second"
-                         : "nothing tells the day from the month";
+    std::string_view cause =
+        survey.mixed() ? "the day comes now first, now second" : "nothing tells the day from the month";
+    if (source_.pipe())
+      cause = "only the whole column could tell the day from the month, and a pipe cannot be read twice";
     require<DataError>(survey.order() != text::DateOrder::unknown, file(), ", record ", number(),
                        ": in dates such as '", field(name), "' ", cause, "; ",
                        survey.mixed() ? "" : "say --date-order dmy or --date-order mdy, or ",
@@ -259,6 +259,7 @@ class RecordReader {
   std::vector<std::string> formats_, first_names_;
   std::map<std::string, std::size_t> reasons_;
   std::string numbered_id_, first_skip_;
+  text::DateOrder last_order_ = text::DateOrder::unknown;
   std::size_t count_ = 0, skipped_ = 0, wrongly_encoded_ = 0, described_ = SIZE_MAX;
 };
 

@@ -3,11 +3,9 @@
 // `slant check`: reads inputs with the commands' own readers, and keeps only counts.
 
 #include <algorithm>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <iterator>
 #include <map>
 #include <string>
 #include <string_view>
@@ -39,20 +37,12 @@ class InputChecker {
   ~InputChecker() = default;
 
   void check(InputKind kind) {
-    switch (kind) {
-      case InputKind::outlets:
-        return check_outlets();
-      case InputKind::speeches:
-        return check_speeches();
-      case InputKind::articles:
-        return check_articles();
-      case InputKind::texts:
-        return check_texts();
-      case InputKind::manifest:
-        return check_pictures();
-      case InputKind::edges:
-        return check_edges();
-    }
+    if (kind == InputKind::outlets) check_outlets();
+    if (kind == InputKind::speeches) check_speeches();
+    if (kind == InputKind::articles) check_articles();
+    if (kind == InputKind::texts) check_texts();
+    if (kind == InputKind::manifest) check_pictures();
+    if (kind == InputKind::edges) check_edges();
   }
 
  private:
@@ -175,6 +165,26 @@ class InputChecker {
   Spellings spellings_;
 };
 
+inline void compare_labels(const io::OutletTable& table, const CheckedInput& input,
+                           std::vector<std::string>& mismatches) {
+  if (input.kind == InputKind::manifest && !input.labels.contains("")) return;  // It has labels of its own.
+  Tally unlisted, unlabelled;
+  for (const auto& [name, count] : input.outlets) {
+    const io::Outlet* listed = table.find(name);
+    if (listed == nullptr)
+      unlisted[name] = count;
+    else if (listed->leaning.empty() && listed->category.empty())
+      unlabelled[name] = count;
+  }
+  if (!unlisted.empty())
+    mismatches.push_back(message("The outlets file does not list ", counted(unlisted.size(), "outlet"), " of ",
+                                 input.path.string(), ": ", leading(unlisted),
+                                 ". Add each, or give its domain in the url column."));
+  if (!unlabelled.empty())
+    mismatches.push_back(message("The outlets file has no label for ", counted(unlabelled.size(), "outlet"), " of ",
+                                 input.path.string(), ": ", leading(unlabelled), "."));
+}
+
 inline void compare_outlets(const io::OutletTable& table, CheckReport& report) {
   Tally unseen;
   for (const io::Outlet& outlet : table.outlets()) unseen[outlet.name] = 1;
@@ -182,21 +192,8 @@ inline void compare_outlets(const io::OutletTable& table, CheckReport& report) {
   for (const CheckedInput& input : report.inputs) {
     if (input.kind == InputKind::outlets || input.outlets.empty()) continue;
     compared = true;
-    Tally unlisted, unlabelled;
-    for (const auto& [name, count] : input.outlets) {
-      const io::Outlet* listed = table.find(name);
-      if (listed != nullptr) unseen.erase(listed->name);
-      if (listed == nullptr) unlisted[name] = count;
-      if (listed != nullptr && listed->leaning.empty() && listed->category.empty()) unlabelled[name] = count;
-    }
-    if (input.kind == InputKind::manifest && !input.labels.contains("")) continue;  // It has labels of its own.
-    if (!unlisted.empty())
-      report.mismatches.push_back(message("The outlets file does not list ", counted(unlisted.size(), "outlet"), " of ",
-                                          input.path.string(), ": ", leading(unlisted),
-                                          ". Add each, or give its domain in the url column."));
-    if (!unlabelled.empty())
-      report.mismatches.push_back(message("The outlets file has no label for ", counted(unlabelled.size(), "outlet"),
-                                          " of ", input.path.string(), ": ", leading(unlabelled), "."));
+    compare_labels(table, input, report.mismatches);
+    for (const auto& [name, count] : input.outlets) unseen.erase(name);
   }
   if (compared && !unseen.empty())
     report.mismatches.push_back(

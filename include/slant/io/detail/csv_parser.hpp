@@ -81,6 +81,7 @@ class CsvParser : public RecordParser {
     bool quoted = false;
   };
 
+  static constexpr std::string_view separators = ",;\t|";
   /// trafilatura writes these with no header.
   static constexpr auto trafilatura_columns = std::to_array<std::string_view>(
       {"url", "id", "fingerprint", "hostname", "title", "image", "date", "text", "comments", "license", "pagetype",
@@ -95,12 +96,8 @@ class CsvParser : public RecordParser {
 
   static std::string describe(const Header& header) {
     if (header.number == 0) return "trafilatura's table";
-    const char separator = header.dialect.separator;
-    return message("CSV with ",
-                   separator == ','   ? "commas"
-                   : separator == ';' ? "semicolons"
-                   : separator == '|' ? "bars"
-                                      : "tabs",
+    static constexpr auto names = std::to_array<std::string_view>({"commas", "semicolons", "tabs", "bars"});
+    return message("CSV with ", names.at(separators.find(header.dialect.separator)),
                    header.number > 1 ? message(" and its header in row ", header.number) : "");
   }
 
@@ -108,7 +105,7 @@ class CsvParser : public RecordParser {
   Header find_header() {
     constexpr std::size_t max_rows = 50;
     Header best;
-    for (const char separator : {',', ';', '\t', '|'}) {
+    for (const char separator : separators) {
       rows_.set_dialect({.separator = separator, .padded = true});
       for (std::size_t number = 1, offset = 0; number <= max_rows; ++number) {
         const auto [status, length] = rows_.read(text_, offset, Window::block);

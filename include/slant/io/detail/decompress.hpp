@@ -180,12 +180,14 @@ inline Window open_zip(const InputFile& file) {
 /// The input, unpacked if its first bytes say that it is a compressed stream.
 inline Window decompressed(Window input, const std::string& file) {
   const std::string_view head = input.peek(10);
-  const bool gzip = head.starts_with("\x1F\x8B"), xz = head.starts_with("\3757zXZ"),
-             zstd = head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18"),
-             bzip2 = head.starts_with("BZh") && head.ends_with("1AY&SY");
-  if (!gzip && !xz && !zstd && !bzip2) return input;
-  const std::string form = input.form_after(gzip ? "gzip" : xz ? "xz" : zstd ? "zstd" : "bzip2");
-  if (gzip) return Window(std::make_unique<GzipSource>(std::move(input), file), form);
+  std::string kind;
+  if (head.starts_with("\x1F\x8B")) kind = "gzip";
+  if (head.starts_with("\3757zXZ")) kind = "xz";
+  if (head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18")) kind = "zstd";
+  if (head.starts_with("BZh") && head.ends_with("1AY&SY")) kind = "bzip2";
+  if (kind.empty()) return input;
+  const std::string form = input.form_after(kind);
+  if (kind == "gzip") return Window(std::make_unique<GzipSource>(std::move(input), file), form);
   return Window(std::make_unique<ArchiveSource>(std::move(input), file), form);
 }
 

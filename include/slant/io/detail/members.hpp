@@ -3,8 +3,6 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -24,7 +22,8 @@ class Members {
         names_.push_back(file.lexically_relative(path_));
       return;
     }
-    if (is_zip(file_.emplace(path_))) names_ = list_zip(*file_);
+    file_ = std::make_unique<InputFile>(path_);
+    if (is_zip(*file_)) names_ = list_zip(*file_);
     zipped_ = !names_.empty();
     if (!zipped_) names_.push_back(path_.filename());
   }
@@ -33,8 +32,8 @@ class Members {
   [[nodiscard]] bool zipped() const { return zipped_; }
   /// Relative to the folder or archive.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  /// The archive, or the file that was last opened.
-  [[nodiscard]] const std::optional<InputFile>& file() const { return file_; }
+  /// The archive or file. Of a folder it is the file last opened, so one must have been.
+  [[nodiscard]] const InputFile& file() const { return *file_; }
 
   /// A member's bytes, unpacked. They can be read until the next call. Ascending order is fastest.
   [[nodiscard]] Window open(std::size_t index) {
@@ -42,11 +41,11 @@ class Members {
       const std::filesystem::path path = path_ / names_[index];
       std::error_code ignored;
       require<DataError>(std::filesystem::is_regular_file(path, ignored), path.string(), " is not a regular file");
-      file_.emplace(path);
+      file_ = std::make_unique<InputFile>(path);
     }
-    if (!zipped_) return open_unpacked(file_.value());
+    if (!zipped_) return open_unpacked(*file_);
     if (!zip_ || index < passed_) {
-      zip_ = std::make_shared<ArchiveSource>(file_.value());
+      zip_ = std::make_shared<ArchiveSource>(*file_);
       passed_ = 0;
     }
     for (; passed_ <= index; ++passed_) zip_->next_member();
@@ -56,7 +55,7 @@ class Members {
  private:
   std::filesystem::path path_;
   std::vector<std::string> names_;
-  std::optional<InputFile> file_;
+  std::unique_ptr<InputFile> file_;
   std::shared_ptr<ArchiveSource> zip_;
   std::size_t passed_ = 0;
   bool folder_ = false, zipped_ = false;

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -92,7 +91,7 @@ class RecordSource {
   [[nodiscard]] const Layout* layout() const { return parser_ ? &parser_->layout() : nullptr; }
   /// How the file being read is stored, such as "gzip, UTF-16".
   [[nodiscard]] const std::string& form() const { return form_; }
-  [[nodiscard]] bool pipe() const { return !members_.folder() && !members_.file().value().regular(); }
+  [[nodiscard]] bool pipe() const { return !members_.folder() && !members_.file().regular(); }
   [[nodiscard]] std::size_t files() const { return chosen_.size(); }
   /// The file being read, counted from 0, and the path of any.
   [[nodiscard]] std::size_t current() const { return opened_ - 1; }
@@ -102,7 +101,7 @@ class RecordSource {
 
   [[nodiscard]] Progress progress(std::string_view stage) const {
     if (several_) return {stage, opened_, chosen_.size()};
-    return {stage, members_.file().value().position(), members_.file().value().size()};
+    return {stage, members_.file().position(), members_.file().size()};
   }
 
  private:
