@@ -18,6 +18,7 @@
 #include "slant/align/cell.hpp"
 #include "slant/align/scoring.hpp"
 #include "slant/simd/affine_rows.hpp"
+#include "slant/simd/pack.hpp"
 
 namespace slant::align::detail {
 
@@ -124,17 +125,24 @@ class SmallAlphabets {
     if (firsts.empty() || seconds.empty() || std::ssize(firsts) * problem.cols > problem.rows * problem.width())
       return {};
     result.firsts_ = firsts.size();
-    result.scores_.reserve(firsts.size() * seconds.size());
-    for (const auto& first : firsts)
-      for (const auto& second : seconds) result.scores_.push_back(scorer(first, second));
+    result.scores_.resize(firsts.size() * seconds.size());
+    auto least = std::numeric_limits<std::int64_t>::max(), most = std::numeric_limits<std::int64_t>::min();
+    for (std::int64_t* next = result.scores_.data(); const auto& first : firsts) {
+      for (const auto& second : seconds) {
+        const std::int64_t score = *next++ = scorer(first, second);
+        least = std::min(least, score);
+        most = std::max(most, score);
+      }
+    }
+    result.least_ = static_cast<double>(least);
+    result.most_ = static_cast<double>(most);
     return result;
   }
 
   /// Lays out each row symbol's scores along the columns, and fills the matrix.
   template <class T, class Trace>
   [[nodiscard]] std::optional<BestEnd> fill(const BandedProblem& problem, Trace trace) const {
-    const auto [least, most] = std::ranges::minmax(scores_);
-    const std::optional<T> bias = bias_for<T>(problem, static_cast<double>(least), static_cast<double>(most));
+    const std::optional<T> bias = bias_for<T>(problem, least_, most_);
     if (!bias) return {};
     const std::size_t stride = cols_.size() + 1, seconds = scores_.size() / firsts_;
     std::vector<T> profile(firsts_ * stride + row_padding);
@@ -142,7 +150,8 @@ class SmallAlphabets {
     for (std::size_t first = 0; first < firsts_; ++first) {
       for (std::size_t k = 0; k < seconds; ++k)
         row[k] = static_cast<T>(scores_[first * seconds + k] + 2 * problem.extend);
-      std::ranges::transform(cols_, &profile[first * stride + 1], [&](std::uint8_t second) { return row[second]; });
+      T* const line = &profile[first * stride + 1];
+      SLANT_UNROLL for (std::size_t j = 0; j + 1 < stride; ++j) line[j] = row[cols_[j]];
     }
     const auto scores = [=, symbols = rows_.data(), rows = profile.data()](std::ptrdiff_t i, std::ptrdiff_t j) {
       return simd::StoredScores<T>{rows + symbols[i - 1] * stride + j};
@@ -155,6 +164,7 @@ class SmallAlphabets {
   template <class Symbols>
   static auto number(const Symbols& symbols, std::vector<std::uint8_t>& numbers) {
     std::vector<std::ranges::range_value_t<Symbols>> distinct;
+    distinct.reserve(32);
     std::array<std::uint16_t, 256> after{};
     numbers.resize(std::ranges::size(symbols));
     for (std::uint8_t* next = numbers.data(); const auto symbol : symbols) {
@@ -172,6 +182,7 @@ class SmallAlphabets {
   std::vector<std::uint8_t> rows_, cols_;
   std::size_t firsts_ = 0;
   std::vector<std::int64_t> scores_;
+  double least_ = 0, most_ = 0;
 };
 
 template <class Symbol>
