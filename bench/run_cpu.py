@@ -91,7 +91,11 @@ def main() -> int:
         steps.run("sample", [BUILD / "slant", "sample", "quotes", "--out", sample])
     scripts = [name for name in known if name in names]
     rows = [row for name in scripts for row in measure(steps, name, known[name], options.threads)]
-    micro = steps.run("micro", [BUILD / "bench" / "bench_micro"]).output if "micro" in names else ""
+    micro = (
+        steps.run("micro", [BUILD / "bench" / "bench_micro", "--benchmark_min_time=0.2"]).output
+        if "micro" in names
+        else ""
+    )
     texts = "generated" if options.articles.parent == sample else options.articles.name
     parts = [f"{describe_cpu()}\nThreads: {options.threads}\nArticles: {texts}"]
     parts += [table(rows)] if scripts else []

@@ -66,14 +66,14 @@ void exact_search_tile(State& state) {
 
 /// Quotes by outlets, at a rank of 16.
 struct SparseProduct {
-  static constexpr matrix::Index rows = 5000, cols = 275, rank = 16;
+  static constexpr matrix::Index quotes = 5000, outlets = 275, rank = 16;
 
   SparseProduct() {
     Random random(1);
     std::vector<matrix::Entry<float>> entries;
-    for (matrix::Index at = 0; at < rows * cols; ++at)
-      if (random.uniform() < 0.05) entries.push_back({{at / cols, at % cols}, 1});
-    sparse = matrix::SparseMatrix<float>::from_entries(rows, cols, entries);
+    for (matrix::Index at = 0; at < quotes * outlets; ++at)
+      if (random.uniform() < 0.05) entries.push_back({{at / outlets, at % outlets}, 1});
+    sparse = matrix::SparseMatrix<float>::from_entries(quotes, outlets, entries);
   }
   [[nodiscard]] simd::SparseRows<float> cells() const {
     return matrix::rows_from(0, sparse.pattern(), sparse.values().data());
@@ -81,7 +81,7 @@ struct SparseProduct {
   [[nodiscard]] std::size_t products() const { return sparse.values().size() * rank; }
 
   matrix::SparseMatrix<float> sparse;
-  Matrix<float> own = random_matrix(rows, rank), other = random_matrix(cols, rank), output = own;
+  Matrix<float> own = random_matrix(quotes, rank), other = random_matrix(outlets, rank), output = own;
 };
 
 void sparse_product(State& state) {

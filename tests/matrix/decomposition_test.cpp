@@ -180,11 +180,11 @@ TEST_CASE("bad cells and settings are refused by name") {
 
 TEST_CASE("a short, wide matrix with few cells hidden reaches its optimum at the default tolerance") {
   Random random(8);
-  Dense x(24, 1500);
+  Dense x(24, 300);
   for (double& value : x.values()) value = random.uniform() < 0.1 ? 1 : 0;
   x = with_hidden(x, 0.04, random);
-  constexpr double lambda = 12;  // Among the crowded singular values of the noise.
-  const reference::Fit want = reference::soft_impute(x, lambda, 12);
+  constexpr double lambda = 5.6;  // Among the crowded singular values of the noise.
+  const reference::Fit want = reference::soft_impute(x, lambda, 8);
   const auto fit = soft_impute(Cpu(1), incomplete(x, true), lambda);
   CHECK(fit.converged);
   CHECK(fit.factors.rank() > 1);

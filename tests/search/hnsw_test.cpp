@@ -310,7 +310,7 @@ TEST_CASE("a batch of long results shares its rows, and equals the single search
   const Matrix<float> queries = gaussian(9, dims, 22);
   const auto index = indexed<Cosine>(rows);
   const auto check = [&](SearchOptions options, const auto& keep) {
-    const NeighborTable table = index.search(Cpu(2), queries, k, options, keep);
+    NeighborTable table = index.search(Cpu(2), queries, k, options, keep);
     for (std::size_t i = 0; i < queries.rows(); ++i)
       REQUIRE(std::ranges::equal(table[i], index.search(queries.row(i), k, options, keep)));
     return table;
