@@ -205,8 +205,8 @@ TEST_CASE("collect goes on where --max-pages stopped, newest first") {
   for (int year = 1990; year < 2020; ++year) {
     const std::string path = "/" + std::to_string(year), date = std::to_string(year) + "-01-01";
     site.page(path, story(path, date));
-    site.file(path + ".xml", sitemap_of({path + ' ' + date}));
-    months.push_back(path + ".xml " + date);
+    site.file(path + ".xml", sitemap_of({std::string(path).append(" ").append(date)}));
+    months.push_back(std::string(path).append(".xml ").append(date));
   }
   site.file("/sitemap.xml", sitemap_of(months, "sitemap"));
   const Collection collection(site);
@@ -217,6 +217,21 @@ TEST_CASE("collect goes on where --max-pages stopped, newest first") {
   collection.run();
   CHECK(collection.all("date").size() == 30);
   CHECK(site.hits("/1990.xml") == 1);
+}
+
+TEST_CASE("collect takes a long sitemap a part at a time, from its newest end") {
+  NewsSite site;
+  Strings entries;
+  for (int i = 0; i < 10'100; ++i) entries.push_back("/" + std::to_string(i) + " 2020-01-01");
+  entries.emplace_back("/newest 2024-03-05");
+  site.stories({"/newest"});
+  site.respond("/sitemap.xml", http_response(200, "ETag: 1\r\n", sitemap_of(entries)));
+  const Collection collection(site);
+  for (const int found : {10'000, 10'101}) {
+    collection.run({"--max-pages", "1"});
+    CHECK(read_json(collection.out("summary.json"))["sources"][0]["pages_found"] == found);
+  }
+  for (const std::string& head : site.requests()) CHECK(head.find("If-None-Match") == std::string::npos);
 }
 
 TEST_CASE("collect filters by date before fetching, and by keyword and topic after") {

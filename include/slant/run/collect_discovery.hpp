@@ -64,7 +64,8 @@ class SiteSurvey {
     /// It starts at a home or section page, not at a feed or sitemap.
     bool is_page = false;
     std::vector<web::Url> feeds{};
-    std::size_t waiting = 0;
+    /// Pages to fetch, and how many of them this run has found.
+    std::size_t waiting = 0, added = 0;
   };
   struct Job {
     web::ListedLink link;
@@ -148,17 +149,24 @@ class SiteSurvey {
     } else if (job.depth > max_depth) {
       skip(job.link.url, message("sitemaps are nested more than ", max_depth, " deep"));
     } else if (queue_.size() + visited_.size() < max_known_sitemaps) {
-      queue_.emplace(-days.last, std::move(job));
+      const bool is_news = job.link.url.target().find("news") != std::string_view::npos;
+      queue_.emplace(std::pair(-days.last, !is_news), std::move(job));
     } else if (!std::exchange(overflowed_, true)) {
       skip(job.link.url, message("it and others are past the limit of ", max_known_sitemaps, " sitemaps on a site"));
     }
   }
 
+  /// An archive can list millions of pages, so a run notes only about as many as it can fetch.
+  [[nodiscard]] bool is_full(const Member& member) const {
+    return member.added >= std::max<std::size_t>(crawl_->options.max_pages, 10'000);
+  }
+
   void read_queue() {
-    const auto has_enough = [&](const Member& member) { return member.waiting >= crawl_->options.max_pages; };
+    const auto has_enough = [&](const Member& member) {
+      return is_full(member) || (sitemaps_read_ >= fresh_sitemaps && member.waiting >= crawl_->options.max_pages);
+    };
     while (!queue_.empty()) {
-      if (requests_ >= max_sitemap_requests ||
-          (sitemaps_read_ >= fresh_sitemaps && std::ranges::all_of(members_, has_enough))) {
+      if (requests_ >= max_sitemap_requests || std::ranges::all_of(members_, has_enough)) {
         for (const Member& member : members_) member.source->sitemaps_left = true;
         return;
       }
@@ -199,8 +207,7 @@ class SiteSurvey {
       const bool unchanged = known && answer.outcome == web::Outcome::unchanged;
       const std::optional<web::Listing> listing = unchanged ? web::Listing{} : parse(answer);
       if (!listing) return answer;
-      take(*listing, job);
-      if (!listing->is_index && listing->problem.empty())
+      if (take(*listing, job) && !listing->is_index && listing->problem.empty())
         crawl_->journal.note_listing(key, job.link.modified ? to_string(*job.link.modified) : "",
                                      unchanged ? known->validators : answer.validators);
     }
@@ -221,7 +228,8 @@ class SiteSurvey {
     }
   }
 
-  void take(const web::Listing& listing, Job job) {
+  /// False if it has links left that a later run should take.
+  bool take(const web::Listing& listing, Job job) {
     const web::Url& url = job.link.url;
     if (!job.direct)
       if (Member* owner = owner_of(url, job)) job.member = owner;
@@ -230,16 +238,25 @@ class SiteSurvey {
       if (job.member != nullptr) job.member->source->problem = url.text() + ": " + listing.problem;
     }
     if (listing.unusable > 0) skip(url, message(listing.unusable, " of its entries have no http or https address"));
+    std::vector<std::pair<std::int64_t, const web::ListedLink*>> ranked;
+    ranked.reserve(listing.links.size());
+    for (const web::ListedLink& link : listing.links) ranked.emplace_back(age_rank(link), &link);
+    std::ranges::sort(ranked);
     std::vector<const web::Url*> foreign;
-    for (const web::ListedLink& link : listing.links) {
+    bool whole = true;
+    for (const auto& [rank, link] : ranked) {
       if (listing.is_index)
-        enqueue({link, job.member, job.direct, false, job.depth + 1});
-      else if (Member* owner = owner_of(link.url, job))
-        add_page(*owner, link, job.direct);
+        enqueue({*link, job.member, job.direct, false, job.depth + 1});
+      else if (Member* owner = owner_of(link->url, job))
+        whole = add_page(*owner, *link, job.direct) && whole;
       else
-        foreign.push_back(&link.url);
+        foreign.push_back(&link->url);
     }
-    if (foreign.empty()) return;
+    if (!foreign.empty()) note_foreign(url, foreign);
+    return whole;
+  }
+
+  void note_foreign(const web::Url& url, const std::vector<const web::Url*>& foreign) {
     const std::string reason =
         message(foreign.size(), " of its links lead outside the listed addresses, such as ", foreign.front()->text());
     skip(url, reason);
@@ -261,16 +278,22 @@ class SiteSurvey {
     return job.direct || at_home ? job.member : nullptr;
   }
 
-  void add_page(Member& member, const web::ListedLink& link, bool direct) {
+  /// False if there is no room for it.
+  bool add_page(Member& member, const web::ListedLink& link, bool direct) {
     CollectSource& source = *member.source;
     if (!crawl_->days.is_near(possible_days(link, false))) {
       ++source.out_of_dates;
+    } else if (is_full(member)) {
+      source.sitemaps_left = true;
+      return false;
     } else if (!starts_.contains(web::page_key(link.url))) {
       JournalPage* page = crawl_->journal.add({link, source.name, source.label, {}, source.speech, direct});
-      if (page == nullptr) return;
+      if (page == nullptr) return true;
       source.pages.push_back(page);
       ++member.waiting;
+      ++member.added;
     }
+    return true;
   }
 
   void explain(const Member& member) const {
@@ -297,8 +320,8 @@ class SiteSurvey {
   std::vector<Member> members_;
   io::OutletTable moved_;  // Sources whose start redirects to another site.
   std::set<std::string> starts_;
-  std::map<std::string, bool> visited_;     // Whether each address held a listing.
-  std::multimap<std::int64_t, Job> queue_;  // Sitemaps, newest first.
+  std::map<std::string, bool> visited_;                      // Whether each address held a listing.
+  std::multimap<std::pair<std::int64_t, bool>, Job> queue_;  // Sitemaps, newest first, and then those of news.
   std::size_t requests_ = 0, sitemaps_read_ = 0;
   bool complete_ = true, overflowed_ = false;
 };

@@ -65,11 +65,9 @@ class PageCollector {
   static std::vector<JournalPage*> in_order(const std::vector<JournalPage*>& pages) {
     std::vector<std::tuple<bool, std::int64_t, std::string_view, JournalPage*>> ranked;
     ranked.reserve(pages.size());
-    for (JournalPage* page : pages) {
-      const std::int64_t day = possible_days(page->lead.link, false).last;
-      ranked.emplace_back(page->state == JournalPage::State::postponed, day == web::DayRange::far ? day : -day,
+    for (JournalPage* page : pages)
+      ranked.emplace_back(page->state == JournalPage::State::postponed, age_rank(page->lead.link),
                           page->lead.link.url.text(), page);
-    }
     std::ranges::sort(ranked);
     std::vector<JournalPage*> ordered(pages.size());
     std::ranges::transform(ranked, ordered.begin(), [](const auto& rank) { return std::get<JournalPage*>(rank); });
@@ -138,8 +136,7 @@ class PageCollector {
   static std::string settle_date(std::string& date, const web::ListedLink& link, const text::Date& now) {
     const auto is_past = [&](const std::optional<text::Date>& when) { return when && when->day() <= now.day() + 1; };
     if (is_past(text::parse_date(date).date)) return {};
-    const std::string cause =
-        date.empty() ? "the page has no date" : message("the page says ", date, ", after its download");
+    std::string cause = date.empty() ? "the page has no date" : message("the page says ", date, ", after its download");
     const bool published = is_past(link.published);
     const std::optional<text::Date>& listed = published ? link.published : link.modified;
     date = listed && is_past(listed) ? to_string(*listed) : "";

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -101,6 +100,11 @@ class CollectPlan {
   [[nodiscard]] const web::AddressRules& rules() const { return rules_; }
 
  private:
+  struct ListRecord {
+    std::string_view address, outlet{}, topic{};
+    std::optional<text::Date> date{};
+  };
+
   void allow_private(const std::string& host) {
     for (const char* scheme : {"https://", "http://"}) {
       const std::optional<web::Url> url = web::Url::parse(host.find("://") == std::string::npos ? scheme + host : host);
@@ -120,37 +124,33 @@ class CollectPlan {
 
   /// Either one address a line, or a table.
   void read_list(Output& output, const std::filesystem::path& path, bool speech) {
-    const std::size_t before = listed_.size();
-    std::set<std::string> keys;
-    // Returns why the record is of no use.
-    const auto add = [&](std::string_view address, const std::function<void(PageLead&)>& describe) -> std::string {
-      const std::vector<web::Url> urls = typed_addresses(address);
-      if (urls.empty()) return "not an http or https address without a password";
-      if (!keys.insert(web::page_key(urls.front())).second) return "an earlier record lists the same page";
-      PageLead lead{.link = {urls.front()}, .source = {}, .speech = speech, .roams = true};
-      if (describe) describe(lead);
-      add_listed(std::move(lead));
-      return {};
-    };
+    listed_keys_.clear();
     const std::string encoding = io::detail::encoding_for(output.on_skip().choices, path, path);
     if (starts_with_address(path, encoding)) {
       const std::string content = io::read_text_file(path, max_list_bytes, encoding);
       std::size_t number = 1;
-      for (std::string_view rest = content; !rest.empty(); ++number)
-        if (const std::string_view line = address_on(web::detail::take_bare_line(rest)); !line.empty())
-          if (const std::string problem = add(line, {}); !problem.empty()) output.skip(path.string(), number, problem);
-    } else {
-      io::RecordReader reader(path, {.required = {"url"}, .optional = {"outlet", "date", "topic"}}, output.on_skip());
-      while (reader.next()) {
-        const std::string problem = add(reader.field("url"), [&](PageLead& lead) {
-          lead.source = reader.key("outlet");
-          lead.topic = reader.key("topic");
-          lead.link.published = reader.date("date").date;
-        });
-        if (!problem.empty()) reader.skip(problem);
+      for (std::string_view rest = content; !rest.empty(); ++number) {
+        const std::string_view line = address_on(web::detail::take_bare_line(rest));
+        const std::string_view problem = line.empty() ? "" : add_listed({.address = line}, speech);
+        if (!problem.empty()) output.skip(path.string(), number, problem);
       }
+    } else {
+      read_table(output, path, speech);
     }
-    require<DataError>(listed_.size() > before, path.string(), " lists no http or https address");
+    require<DataError>(!listed_keys_.empty(), path.string(), " lists no http or https address");
+  }
+
+  void read_table(Output& output, const std::filesystem::path& path, bool speech) {
+    io::RecordReader reader(path, {.required = {"url"}, .optional = {"outlet", "date", "topic"}}, output.on_skip());
+    while (reader.next()) {
+      const text::ParsedDate when = reader.date("date");
+      const std::string_view problem =
+          add_listed({reader.field("url"), reader.key("outlet"), reader.key("topic"), when.date}, speech);
+      if (!problem.empty())
+        reader.skip(problem);
+      else if (!when.date && !reader.key("date").empty())
+        reader.skip(when.problem + "; the page is fetched, and its own date is used");
+    }
   }
 
   /// Without a comment, or the quotes that a spreadsheet adds.
@@ -170,16 +170,28 @@ class CollectPlan {
     return !typed_addresses(line).empty();
   }
 
-  void add_listed(PageLead lead) {
-    const std::string& address = lead.link.url.text();
-    lead.unnamed = lead.source.empty();
-    lead.named = !lead.unnamed;
-    lead.source = lead.speech ? "listed transcripts" : outlets_.name_of(lead.unnamed ? address : lead.source, address);
-    lead.label = outlets_.leaning(lead.source);
-    rules_.note_listed(lead.link.url);
-    CollectSite& site = sites_["listed " + lead.source];
-    if (site.sources.empty()) site.sources.push_back({lead.source, lead.label, lead.speech});
-    listed_.push_back(std::move(lead));
+  /// Returns why the record is of no use, if it is not.
+  std::string_view add_listed(const ListRecord& record, bool speech) {
+    const std::vector<web::Url> urls = typed_addresses(record.address);
+    if (urls.empty()) return "not an http or https address without a password";
+    const web::Url& url = urls.front();
+    if (!listed_keys_.insert(web::page_key(url)).second) return "an earlier record lists the same page";
+    const bool named = !record.outlet.empty();
+    const std::string name =
+        speech ? "listed transcripts" : outlets_.name_of(named ? record.outlet : url.text(), url.text());
+    const std::string label(outlets_.leaning(name));
+    rules_.note_listed(url);
+    CollectSite& site = sites_["listed " + name];
+    if (site.sources.empty()) site.sources.push_back({name, label, speech});
+    listed_.push_back({.link = {url, record.date},
+                       .source = name,
+                       .label = label,
+                       .topic = std::string(record.topic),
+                       .speech = speech,
+                       .roams = true,
+                       .named = named,
+                       .unnamed = !named});
+    return {};
   }
 
   static constexpr std::size_t max_list_bytes = std::size_t{1} << 30U;
@@ -188,6 +200,7 @@ class CollectPlan {
   web::AddressRules rules_;
   std::map<std::string, CollectSite> sites_;
   std::vector<PageLead> listed_;
+  std::set<std::string> listed_keys_;  // Of the list being read.
 };
 
 /// What a thread works with.

@@ -191,7 +191,7 @@ class Fetcher {
       result.validators = {response.header("etag"), response.header("last-modified")};
       Hosts::Report report = judge_status(hop, response.status);
       report.failed = report.failed && !request.guessed;
-      report.retry_after = static_cast<double>(response.retry_after.count());
+      if (response.status >= 300) report.retry_after = static_cast<double>(response.retry_after.count());
       return report;
     } catch (const DataError& error) {
       result.outcome = Outcome::failed;

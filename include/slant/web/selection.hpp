@@ -58,6 +58,12 @@ struct DayRange {
   return days;
 }
 
+/// Sorts pages newest first, and those with no date last.
+[[nodiscard]] inline std::int64_t age_rank(const ListedLink& page) {
+  const std::int64_t day = possible_days(page, false).last;
+  return day == DayRange::far ? day : -day;
+}
+
 /// Keywords and topics. A keyword is one or more whole words in any case; a final `*` stands for any ending.
 /// Its calls may run concurrently.
 class Subjects {
