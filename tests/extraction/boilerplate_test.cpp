@@ -81,7 +81,7 @@ TEST_CASE("content that repeats is no boilerplate") {
       stand.add(i % 50, text);
     }
   }
-  CHECK(stand.found() == std::set<std::string>{});
+  CHECK(stand.found().empty());
 }
 
 }  // namespace slant::text

@@ -106,7 +106,7 @@ TEST_CASE("any soup of tags gives a sound tree and valid text") {
                                        "</script>",
                                        "<pre>",
                                        "<script type=application/ld+json>",
-                                       "{\"@type\":\"Article\",\"author\":[{}]}",
+                                       R"({"@type":"Article","author":[{}]})",
                                        "<",
                                        ">",
                                        "\"",

@@ -76,15 +76,15 @@ class Boilerplate {
     const auto is_listed = [&](const KeyedLine& line) { return std::ranges::binary_search(keys_, line.key); };
     if (std::ranges::none_of(lines, is_listed) || std::ranges::all_of(lines, is_listed)) return text;
     stripped_.clear();
-    const char* copied = text.data();
+    const auto* copied = text.begin();
     for (const KeyedLine& line : lines) {
       if (!is_listed(line)) continue;
-      stripped_.append(copied, line.text.data());
-      copied = line.text.data() + line.text.size();
+      stripped_.append(copied, line.text.begin());
+      copied = line.text.end();
       ++removed_lines_;
       removed_words_ += line.words;
     }
-    return stripped_.append(copied, text.data() + text.size());
+    return stripped_.append(copied, text.end());
   }
 
   /// By all calls of `strip`.

@@ -130,8 +130,8 @@ class PictureFinder {
 
   [[nodiscard]] std::vector<ArticlePicture> find(const Extent& extent) {
     // A lead picture may lie above the headline, if the element around both is the article and not the page.
-    const bool framed =
-        extent.frame->name == "article" || extent.frame->descendants().size() < 2 * (extent.end - extent.begin);
+    const bool framed = extent.frame->name == "article" ||
+                        extent.frame->descendants().size() < std::size_t{2} * (extent.end - extent.begin);
     std::size_t tried = 0, above_text = 0;
     for (const Node& node : extent.frame->descendants()) {
       if (node.tag != Tag::image || node.index >= extent.end || (node.index < extent.begin && !framed)) continue;

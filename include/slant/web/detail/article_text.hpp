@@ -50,7 +50,7 @@ class LineChooser {
     const bool outward = !outlet_.empty() && href.starts_with("http") && href.find(outlet_) == std::string_view::npos;
     if (has_label(passage) && !outward) return true;
     if (passage.link_share < 0.75F || (passage.text.ends_with('.') && passage.link_share < 1)) return false;
-    return !(outward && passage.length > 15) && !passage.text.starts_with("http");
+    return (!outward || passage.length <= 15) && !passage.text.starts_with("http");
   }
 
   /// Bylines before the text, and headings, labels and italic notes with links after it, belong to the page.
@@ -82,7 +82,8 @@ class LineChooser {
   const UChar32 first = text::character_at(passage.text, 0).code;
   const UChar32 last = text::character_before(passage.text, passage.text.size()).code;
   const bool attribution = text::is_one_of(first, U"—–―-") || passage.holder().name == "cite";
-  return !attribution && !is_quote_mark(first) && !(is_quote_mark(last) && passage.line->gap_before == Gap::line);
+  const bool marked = is_quote_mark(first) || (is_quote_mark(last) && passage.line->gap_before == Gap::line);
+  return !attribution && !marked;
 }
 
 /// A block quotation gets quote marks, paragraph by paragraph, so that the text alone shows what is quoted.

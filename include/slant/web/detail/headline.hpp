@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -49,6 +50,22 @@ struct Headline {
   const Passage* shown = nullptr;
 };
 
+/// 2 or more if one of the titles, given as letters, repeats it. Some that cannot beat `best` get 0 unread.
+[[nodiscard]] inline float headline_score(const Passage& passage, std::span<const std::string> titles,
+                                          std::string_view site_letters, float best) {
+  const bool top = passage.block->name == "h1", heading = passage.block->tag == Tag::heading;
+  if (!heading && (passage.link_share > 0 || passage.length < 15 || best >= 2)) return 0;
+  if (!top && best >= 3) return 0;
+  const std::string letters = letters_of(passage.text);
+  if (site_letters.find(letters) != std::string_view::npos) return 0;
+  const bool repeated = std::ranges::any_of(titles, [&](const std::string& title) {
+    return 2 * letters.size() > title.size() && title.find(letters) != std::string::npos;
+  });
+  const float rank = top ? 1.5F - passage.link_share : 0;
+  if (!repeated) return rank;
+  return rank + (heading ? 3.F : 2.F);
+}
+
 /// The heading that a declared title repeats; or else the declared title, and the first `<h1>` as its place.
 [[nodiscard]] inline Headline find_headline(const Outline& outline, const Declarations& declared,
                                             std::string_view site) {
@@ -64,17 +81,7 @@ struct Headline {
   }
   float best_score = 0;
   for (const Passage& passage : outline.passages()) {
-    if (passage.text.size() > longest) continue;
-    const bool top = passage.block->name == "h1", heading = passage.block->tag == Tag::heading;
-    if (!heading && (passage.link_share > 0 || passage.length < 15 || best_score >= 2)) continue;
-    if (!top && best_score >= 3) continue;
-    const std::string letters = letters_of(passage.text);
-    if (site_letters.find(letters) != std::string::npos) continue;
-    const bool repeated = std::ranges::any_of(titles, [&](const std::string& title) {
-      return 2 * letters.size() > title.size() && title.find(letters) != std::string::npos;
-    });
-    const float score =
-        (repeated ? 2.F : 0.F) + (top ? 1.5F - passage.link_share : 0.F) + (repeated && heading ? 1.F : 0.F);
+    const float score = passage.text.size() > longest ? 0 : headline_score(passage, titles, site_letters, best_score);
     if (score <= best_score) continue;
     best_score = score;
     best.shown = &passage;
