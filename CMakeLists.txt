@@ -11,6 +11,9 @@ set(SLANT_ARCH "native" CACHE STRING "-march for Slant's own programs; empty for
 
 include(cmake/libraries.cmake)
 include(cmake/programs.cmake)
+if(SLANT_BUILD_PIPELINES)
+  include(cmake/tesseract.cmake)
+endif()
 if(SLANT_CUDA)
   include(cmake/cuda.cmake)
 endif()

@@ -12,6 +12,11 @@ set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # The tests' stand-in for the CUDA module links this object too.
 set_source_files_properties(cpu_backend.cpp PROPERTIES COMPILE_OPTIONS "-fPIC;-fvisibility=hidden")
 
+if(tesseract_library)
+  set_source_files_properties(images_baselines.cpp PROPERTIES
+    COMPILE_DEFINITIONS SLANT_TESSERACT_LIBRARY="${tesseract_library}" INCLUDE_DIRECTORIES ${SLANT_TESSERACT_INCLUDE_DIR})
+endif()
+
 file(GLOB_RECURSE page_files CONFIGURE_DEPENDS pages/*)
 set(embed_pages ${PROJECT_SOURCE_DIR}/cmake/embed_pages.cmake)
 add_custom_command(OUTPUT page_assets.cpp DEPENDS ${page_files} ${embed_pages} VERBATIM

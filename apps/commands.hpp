@@ -11,6 +11,7 @@ void add_demo(CommandLine& line);
 void add_devices(CommandLine& line);
 void add_extract(CommandLine& line);
 void add_images(CommandLine& line);
+void add_images_baselines(CommandLine& line);
 void add_images_explain(CommandLine& line);
 void add_images_run(CommandLine& line);
 void add_sample_images(CommandLine& line);

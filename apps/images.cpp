@@ -10,6 +10,7 @@
 #include "commands.hpp"
 #include "image_backend.hpp"
 #include "image_options.hpp"
+#include "images_baselines.hpp"
 #include "picture_choice.hpp"
 
 namespace slant::app {
@@ -61,25 +62,30 @@ struct PredictSettings {
   std::filesystem::path model;
   PictureChoice pictures;
   std::string pool;
+  BaselineOptions baseline;
 };
 
 void add_images_predict(CommandLine& line) {
   Command command = line.add("images predict", "Label new pictures, without text, as CSV");
   auto& settings = command.settings<PredictSettings>();
-  command.option("--model", settings.model, "A folder written by 'images run'").required();
+  command.option("--model", settings.model, "A folder written by 'images run', or a baseline's").required();
   settings.pictures.bind(command, "A list of pictures instead, with image and outlet");
   command.option("--pool", settings.pool, "Give a score with an interval for each of these")
       .choices({"folder", "outlet"});
+  command.option("--features", settings.baseline.features, "For a model of 'images side': the pictures' side features");
+  command.option("--tessdata", settings.baseline.tessdata, "For a model of 'images ocr': Tesseract's language folder");
   command.action([&settings](const run::Context& context) {
     settings.pictures.check();
     const auto pictures = settings.pictures.list(context);
-    const run::Pooling pooling = settings.pool == "folder" ? run::Pooling::folder : run::Pooling::outlet;
+    std::optional<run::Pooling> pooling;
+    if (!settings.pool.empty()) pooling = settings.pool == "folder" ? run::Pooling::folder : run::Pooling::outlet;
+    if (predict_with_baseline(context, settings.model, pictures, pooling, settings.baseline)) return;
     const auto backend = image_backend(context);
     const run::LoadedImageModel model = run::load_image_model(*backend, settings.model, pictures.size());
-    if (settings.pool.empty())
-      run::predict_images(context, model, pictures, std::cout);
+    if (pooling)
+      run::pool_images(context, *backend, model, pictures, *pooling, std::cout);
     else
-      run::pool_images(context, *backend, model, pictures, pooling, std::cout);
+      run::predict_images(context, model, pictures, std::cout);
   });
 }
 

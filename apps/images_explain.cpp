@@ -1,5 +1,4 @@
 #include <filesystem>
-#include <functional>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -13,6 +12,7 @@
 #include "image_backend.hpp"
 #include "interrupt.hpp"
 #include "picture_choice.hpp"
+#include "run_places.hpp"
 
 namespace slant::app {
 namespace {
@@ -46,29 +46,6 @@ void add_explain(CommandLine& line) {
   });
 }
 
-/// Where a command finds a finished run, and where it writes.
-struct RunPlaces {
-  std::filesystem::path model, out;
-};
-
-RunPlaces& add_run_places(Command& command, const std::string& usual_out) {
-  auto& places = command.settings<RunPlaces>();
-  command.option("--model", places.model, "A folder written by 'images run'").required();
-  command.option("--out", places.out, "Write here and leave the run's folder and report alone [" + usual_out + "]");
-  return places;
-}
-
-void add_to_run(const run::Context& context, const RunPlaces& places, const std::string& name,
-                const std::function<void(run::Output&, images::Backend&, run::ImageRunFolder&)>& work) {
-  run::ImageRunFolder folder(places.model);
-  const auto backend = image_backend(context);
-  run::Output output(context, places.out.empty() ? places.model / name : places.out, "images " + name);
-  work(output, *backend, folder);
-  output.finish();
-  std::cout << "Wrote the " << name << " to " << output.folder().string() << '\n';
-  if (places.out.empty()) run_command(context, {"report", places.model});
-}
-
 void add_pairs(CommandLine& line) {
   Command command = line.add("images pairs", "Find the left and right pictures that look most alike, by topic");
   const RunPlaces& places = add_run_places(command, "MODEL/pairs");
@@ -76,7 +53,7 @@ void add_pairs(CommandLine& line) {
   command.option("--pairs", options.count, "Pairs for each topic");
   command.action([&places, &options](const run::Context& context) {
     options.check();
-    add_to_run(context, places, "pairs",
+    add_to_run(context, places, {"pairs"},
                [&](run::Output& output, images::Backend& backend, run::ImageRunFolder& folder) {
                  run::find_image_pairs(context, output, backend, folder, options);
                });
@@ -97,7 +74,7 @@ void add_words(CommandLine& line) {
   command.option("--epochs", settings.tuning.max_epochs, "With --tune, most passes over the training pictures");
   command.action([&places, &settings](const run::Context& context) {
     settings.check();
-    add_to_run(context, places, "words",
+    add_to_run(context, places, {"words"},
                [&](run::Output& output, images::Backend& backend, run::ImageRunFolder& folder) {
                  const Interruptible interruptible(
                      context, settings.tune ? "stopped; the same command goes on from here" : "stopped");
@@ -112,7 +89,7 @@ void add_votes(CommandLine& line) {
   auto& votes = command.settings<std::filesystem::path>();
   command.option("--votes", votes, "Records of id and vote; optionally voter, vote_with_text and tags").required();
   command.action([&places, &votes](const run::Context& context) {
-    add_to_run(context, places, "votes", [&](run::Output& output, images::Backend&, run::ImageRunFolder& folder) {
+    add_to_run(context, places, {"votes"}, [&](run::Output& output, images::Backend&, run::ImageRunFolder& folder) {
       run::evaluate_image_votes(context, output, folder, votes);
     });
   });

@@ -3,14 +3,12 @@
 #include <iostream>
 #include <string>
 
-#include <fmt/core.h>
-
 #include "slant/run/image_study.hpp"
 #include "slant/run/image_votes_file.hpp"
 
 #include "commands.hpp"
-#include "console.hpp"
 #include "image_backend.hpp"
+#include "image_comparison.hpp"
 #include "image_options.hpp"
 #include "interrupt.hpp"
 #include "report.hpp"
@@ -47,30 +45,6 @@ void add_study_options(Command& command, run::ImageStudySettings& study) {
   command.option("--checkpoint-minutes", study.checkpoint_minutes, "Time between checkpoints");
 }
 
-std::string with_interval(const run::Json& estimate) {
-  const std::string value = fmt::format("{:.3f}", estimate["value"].get<double>());
-  if (estimate["low"].is_null()) return value + " (no interval)";
-  return fmt::format("{} ({:.3f} to {:.3f})", value, estimate["low"].get<double>(), estimate["high"].get<double>());
-}
-
-void print_results(run::Json figures) {
-  const std::string saved = figures["saved_model"];
-  for (const auto& [test_set, models] : figures["evaluation"].items()) {
-    const std::string measure = models[saved].contains("balanced_accuracy") ? "balanced_accuracy" : "accuracy";
-    std::cout << printable(fmt::format("Test set {}: {} (95% interval)\n", test_set, measure));
-    for (const auto& [name, measures] : models.items()) {
-      std::string remark = "the saved model";
-      if (name != saved) {
-        const run::Json& gap = figures["differences"][test_set][name][measure];
-        const char* direction = gap["value"] > 0 ? "worse than " : "better than ";
-        remark = (gap["beyond_noise"] == true ? direction : "within noise of ") + saved;
-        if (gap["p_value"].is_null()) remark = "too few outlets to compare";
-      }
-      std::cout << printable(fmt::format("  {:20} {:24} {}\n", name, with_interval(measures[measure]), remark));
-    }
-  }
-}
-
 }  // namespace
 
 void add_images_run(CommandLine& line) {
@@ -92,7 +66,7 @@ void add_images_run(CommandLine& line) {
     const Interruptible interruptible(context, "stopped; the same command goes on from here");
     run::run_image_study(interruptible.context(), output, *image_backend(context), settings.study);
     output.finish();
-    print_results(output.figures());
+    print_comparison(output.figures());
     std::cout << "Results are in " << settings.out.string() << '\n';
     if (settings.votes.empty())
       write_report(context, output);

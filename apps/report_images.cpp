@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "slant/run/image_baseline_folders.hpp"
+
 #include "report_pictures.hpp"
 
 namespace slant::app {
@@ -169,6 +171,41 @@ Json word_galleries(const ImageRunFolder& run, ReportPictures& pictures) {
   return result;
 }
 
+/// For a predictor's first few outputs, the held-out pictures that it scores highest.
+Json score_galleries(const ImageRunFolder& run, ReportPictures& pictures, const std::string& folder,
+                     std::vector<std::string> names) {
+  names.resize(std::min<std::size_t>(names.size(), 3));
+  io::RecordOptions fields{{"id"}};
+  for (const std::string& name : names) fields.required.push_back(run::score_column(name));
+  Matrix<double> scores(run.size(), names.size());
+  for (io::RecordReader reader(run.path(folder) / "scores.csv", fields); reader.next();)
+    for (std::size_t j = 0; j < names.size(); ++j)
+      scores(run.row_named(reader), j) = stored_number(reader, fields.required[j + 1]);
+  Json result = Json::array();
+  for (std::size_t j = 0; j < names.size(); ++j) {
+    Json cards = Json::array();
+    for (const std::size_t row : least(run.held_out(), example_count, [&](std::size_t i) { return -scores(i, j); }))
+      cards.emplace_back(pictures.show(row))["score"] = scores(row, j);
+    result.push_back({{"title", names[j]}, {"pictures", cards}});
+  }
+  return result;
+}
+
+/// Pictures in which words were read, evenly drawn, so that misreadings show too.
+Json text_gallery(const ImageRunFolder& run, ReportPictures& pictures, const std::string& folder) {
+  std::vector<std::pair<std::size_t, std::string>> texts;
+  for (io::RecordReader reader(run.path(folder) / "text.csv", {{"id"}, {"text"}}); reader.next();)
+    if (const std::size_t row = run.row_named(reader); run.kept(row) == row && !reader.field("text").empty())
+      texts.emplace_back(row, reader.field("text"));
+  Json cards = Json::array();
+  const std::size_t count = std::min(texts.size(), 2 * example_count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto& [row, text] = texts[i * texts.size() / count];
+    cards.emplace_back(pictures.show(row))["text"] = text;
+  }
+  return {{"title", ""}, {"pictures", cards}};
+}
+
 }  // namespace
 
 void add_images_data(ReportPage& page) {
@@ -178,12 +215,33 @@ void add_images_data(ReportPage& page) {
   const auto table = [&](const std::string& name, const std::vector<std::string>& columns) {
     add_table(page, shortened, name, columns);
   };
-  table("evaluation.csv", {"test_set", "pictures", "model", "measure", "value", "low", "high"});
-  table("comparisons.csv", {"test_set", "against", "measure", "difference", "low", "high", "p_value", "beyond_noise"});
-  table("breakdown.csv", {"test_set", "by", "name", "pictures", "model", "accuracy", "low", "high"});
+  const auto model_tables = [&](const std::string& folder) {
+    table(folder + "evaluation.csv", {"test_set", "pictures", "model", "measure", "value", "low", "high"});
+    table(folder + "comparisons.csv",
+          {"test_set", "model", "against", "measure", "difference", "low", "high", "p_value", "beyond_noise"});
+    table(folder + "breakdown.csv", {"test_set", "by", "name", "pictures", "model", "accuracy", "low", "high"});
+    table(folder + "training.csv", {"model", "layers", "epoch", "training_loss", "validation_loss", "chosen"});
+  };
+  model_tables("");
   table("outlet_scores.csv", {"outlet", "label", "split", "pictures", "predicted", "probability", "low", "high"});
   table("calibration.csv", {"test_set", "from", "to", "pictures", "confidence", "accuracy"});
-  table("training.csv", {"model", "layers", "epoch", "training_loss", "validation_loss", "chosen"});
+
+  Json baselines = Json::array();
+  std::set<std::string> kinds;
+  for (const auto& [name, kind, summary] : run::baselines_of(run)) {
+    model_tables(name + "/");
+    const bool predicts = kind == "attributes" || kind == "concepts";
+    if (predicts) table(name + "/predictor.csv", {"name", "rated", "high", "auc", "correlation"});
+    Json shown = Json::array();
+    if (kinds.insert(kind).second) {  // Only the first of a kind has pictures, which keeps their number limited.
+      if (predicts) shown = score_galleries(run, pictures, name, summary.at("columns"));
+      if (kind == "ocr") shown.push_back(text_gallery(run, pictures, name));
+    }
+    Json& entry = baselines.emplace_back(Json{{"name", name}, {"kind", kind}, {"shown", shown}});
+    for (const char* key : {"options", "counts", "columns", "models", "saved_model"})
+      entry["summary"][key] = summary.value(key, Json());
+    entry["summary"]["options"].erase("weights");
+  }
 
   Json pairs = addition(run, "pairs"), words = addition(run, "words");
   const Json votes = addition(run, "votes");
@@ -203,6 +261,7 @@ void add_images_data(ReportPage& page) {
   page.add_text("study.json", io::json_text({{"data", describe_data(run)},
                                              {"galleries", galleries(run, pictures)},
                                              {"duplicates", duplicates(run, pictures)},
+                                             {"baselines", baselines},
                                              {"pairs", pairs},
                                              {"words", words},
                                              {"votes", votes},

@@ -40,6 +40,9 @@ endif()
 add_dependencies(command_tests slant)
 target_compile_definitions(command_tests PRIVATE SLANT_PROGRAM="$<TARGET_FILE:slant>")
 target_compile_options(command_tests PRIVATE -O0)
+if(tesseract_library)
+  target_compile_definitions(command_tests PRIVATE SLANT_HAS_TESSERACT)
+endif()
 
 # A CUDA module that computes on the CPU, and can be made to fail.
 add_library(slant_fake_gpu MODULE command/fake_gpu/module.cpp "$<FILTER:$<TARGET_OBJECTS:slant>,INCLUDE,/cpu_backend>")

@@ -40,7 +40,33 @@ class WholeStudy(harness.ReportTest):
         slant("images", "run", "--manifest", inputs / "manifest.jsonl", *options, "--out", cls.out)
         for command in ["pairs", "words"]:
             slant("images", command, "--model", cls.out)
+        cls.add_baselines(inputs)
         cls.report = cls.out / "report.html"
+
+    @classmethod
+    def add_baselines(cls, inputs: Path):
+        records = [json.loads(line) for line in (inputs / "manifest.jsonl").read_text().splitlines()]
+        rows = [
+            {"id": it["id"], MARKUP: str(int(it["label"] == "left")), "odd": str(n % 2)} for n, it in enumerate(records)
+        ]
+        table = write_csv(inputs / "generated-scores.csv", rows)
+        slant("images", "side", "--model", cls.out, "--features", table, "--name", "told")
+        slant("images", "attributes", "--model", cls.out, "--attributes", table)
+
+    def test_baselines_join_the_comparison(self):
+        page = self.open(self.report)
+        wanted = {"test_set": "random", "measure": "balanced_accuracy", "model": "side-told"}.items()
+        (stored,) = (row for row in read_csv(self.out / "side-told/evaluation.csv") if wanted <= row.items())
+        shown = {row["Model"]: row for row in self.saved_csv(page.locator("[data-table=models-random]"))}
+        self.assertEqual(list(shown)[-3:], ["Attributes and intents", "Side features (told)", "Picture and text"])
+        self.assertEqual(shown["Side features (told)"]["Balanced accuracy low"], stored["low"])
+        self.assertNotEqual(shown["Frozen ResNet"]["p"], "")
+        alone = self.saved_csv(page.locator("[data-table=baseline-side-told]"))[-1]
+        self.assertEqual((alone["Used"], alone["Verdict"]), ("Alone", "Better"))
+        expect(page.locator("[data-table=predictor-attributes]")).to_contain_text(MARKUP)
+        expect(page.locator("#baselines img")).to_have_count(12)
+        expect(page.locator("#ablations")).not_to_contain_text("alone")
+        expect(page.locator("#votes")).to_contain_text("again to add the newer baselines")
 
     def test_every_control_works_and_every_picture_shows(self):
         page = self.open(self.report)

@@ -35,13 +35,13 @@ function chanceFinding(study, set) {
 }
 
 /**
- * The saved model against another, on each test set.
- * @param {Study} study @param {string} model
+ * A model against another, on each test set.
+ * @param {Study} study @param {string} other
  */
-function gapsText(study, model) {
+function gapsText(study, other, model = study.saved) {
   return study.testSets
     .map((set) => {
-      const {value, p, verdict} = gapTo(study, set, model);
+      const {value, p, verdict} = gapTo(study, set, other, model);
       const size =
         Math.abs(value) < 5e-4
           ? 'level'
@@ -94,6 +94,7 @@ function findingsSection(study) {
   if (testSets.length > 1)
     items[1].text += " This test, the paper's, also rewards learning each outlet's watermark and house style.";
   items.push(...methodFindings(study));
+  items.push(...study.baselines.map((baseline) => ({text: baselineFinding(study, baseline)})));
   if (study.votes) items.push({text: votesFinding(study)});
   if (study.words) items.push({text: wordsFinding(study)});
   if (counts.skipped_records > 0)

@@ -6,6 +6,8 @@ const measureNames = [
   ['auc', 'AUC'],
 ];
 
+const pColumn = {key: 'p', label: 'p', digits: 3, show: (/** @type {Row} */ {p}) => (p < 0.001 ? '< 0.001' : fixed(p, 3))};
+
 /** @param {Study} study @param {string} set @param {string} model @returns {Row} */
 function modelRow(study, set, model) {
   const gap = gapTo(study, set, model);
@@ -44,7 +46,7 @@ function modelTable(study, name, set, models) {
       ranged(measureNames[0]),
       {key: 'verdict', label: 'Against the saved model'},
       ranged(['gap', 'Difference']),
-      {key: 'p', label: 'p', digits: 3, show: ({p}) => (p < 0.001 ? '< 0.001' : fixed(p, 3))},
+      pColumn,
       ...measureNames.slice(1).map(ranged),
     ],
   });
@@ -115,7 +117,7 @@ function modelsSection(study) {
 
 /** @param {Study} study */
 function ablationsSection(study) {
-  const ablations = study.models.filter((model) => !mainModels.has(model));
+  const ablations = study.models.filter((model) => !mainModels.has(model) && !sideModels.has(model));
   const sets = [...new Set(study.evaluation.map((row) => row.test_set))];
   const measured = (/** @type {string} */ set) =>
     [study.saved, ...ablations].filter((model) => estimateOf(study, set, model, 'accuracy'));
@@ -171,7 +173,7 @@ function trainingSection(study) {
     ['two_stage', 'image_and_text', 'frozen_resnet', 'resnet'].indexOf(model);
   const runs = [...groupBy(study.training, (row) => row.model)].sort(([a], [b]) => order(b) - order(a));
   const figures = runs.map(([model, epochs], i) => trainingFigure(model, epochs, study, i + 1));
-  const main = runs.filter(([model]) => mainModels.has(model)).length;
+  const main = runs.filter(([model]) => order(model) >= 0).length;
   return section(
     'training',
     'Training',
@@ -181,7 +183,7 @@ function trainingSection(study) {
         'learning its pictures by heart.',
     ),
     columns(...figures.slice(0, main)),
-    figures.length > main && folded("The ablations' training", columns(...figures.slice(main))),
+    figures.length > main && folded("The other models' training", columns(...figures.slice(main))),
     shortenedNote(study, 'training.csv'),
   );
 }

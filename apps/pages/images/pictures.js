@@ -2,7 +2,8 @@
 
 /**
  * @typedef {{row: number, id: string, outlet: string, label: string, kept: boolean, predicted?: string,
- *            probability?: number, split?: string, copies?: number, has_word?: boolean}} Card
+ *            probability?: number, split?: string, copies?: number, has_word?: boolean, text?: string,
+ *            score?: number}} Card
  */
 
 /** @param {string} name @param {string} text */

@@ -54,6 +54,7 @@ function dataSection({summary: {counts, unseen_outlets: unseen}, classes, data})
 async function buildReport() {
   const study = await readStudy();
   const absent = ['pairs', 'words', 'votes'].filter((name) => !(/** @type {Row} */ (study)[name]));
+  absent.push(...[...baselineKinds.keys()].filter((kind) => study.baselines.every((it) => it.kind !== kind)));
   const made = provenance(study.summary);
   if (absent.length)
     made.append(note(`To add to this report: ${absent.map((name) => `“slant images ${name}”`).join(', ')}.`));
@@ -68,6 +69,7 @@ async function buildReport() {
       breakdownSection(study),
       calibrationSection(study),
       ablationsSection(study),
+      study.baselines.length > 0 && baselinesSection(study),
       study.votes && votesSection(study),
       study.pairs && pairsSection(study),
       study.words && wordsSection(study),

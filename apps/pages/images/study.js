@@ -5,7 +5,11 @@
 async function readStudy() {
   const summary = await readJson('summary.json'),
     parts = await readJson('study.json');
-  const evaluation = await readCsv('evaluation.csv');
+  /** @type {Record<string, CsvRow[]>} */
+  const tables = {};
+  for (const name of ['evaluation', 'comparisons', 'breakdown', 'training']) tables[name] = await readCsv(`${name}.csv`);
+  const baselines = await readBaselines(parts.baselines, tables),
+    {evaluation, comparisons, breakdown, training} = tables;
   return {
     summary,
     evaluation,
@@ -14,16 +18,17 @@ async function readStudy() {
     /** The unseen outlets come first. */
     testSets: ['unseen_outlets', 'random'].filter((set) => evaluation.some((row) => row.test_set === set)),
     models: [...new Set(evaluation.map((row) => row.model))],
-    comparisons: await readCsv('comparisons.csv'),
-    breakdown: await readCsv('breakdown.csv'),
+    comparisons,
+    breakdown,
     outletScores: await readCsv('outlet_scores.csv'),
     calibration: await readCsv('calibration.csv'),
-    training: await readCsv('training.csv'),
+    training,
     /** @type {Record<string, string>} */ evidence: await readJson('evidence.json'),
     /** @type {string[]} */ shortened: parts.shortened,
     data: parts.data,
     galleries: parts.galleries,
     duplicates: parts.duplicates,
+    baselines,
     pairs: parts.pairs,
     words: parts.words && {
       ...parts.words,
@@ -38,7 +43,7 @@ async function readStudy() {
   };
 }
 
-/** The models of Table 1, in its order. The others are ablations. */
+/** The models of Table 1, in its order. Baselines join it. */
 const mainModels = new Map([
   ['majority', 'Commonest class'],
   ['resnet', 'Plain ResNet'],
@@ -47,11 +52,14 @@ const mainModels = new Map([
   ['image_and_text', 'Picture and text'],
 ]);
 
+/** Each baseline's side features without the picture. Models in neither map are ablations. @type {Map<string, string>} */
+const sideModels = new Map();
+
 /** @param {string} model */
 function modelName(model) {
   if (model.startsWith('without ')) return `W${model.slice(1)}`;
   if (model === 'first_1_sentences') return 'First sentence';
-  return mainModels.get(model) ?? humanised(model);
+  return mainModels.get(model) ?? sideModels.get(model) ?? humanised(model);
 }
 
 /** @param {string} set */
@@ -78,11 +86,14 @@ function leadMeasure(study, set) {
 }
 
 /**
- * The saved model less another, and what the paired test makes of it.
- * @param {Study} study @param {string} set @param {string} model
+ * A model less another, and what the paired test makes of it.
+ * @param {Study} study @param {string} set @param {string} other
  */
-function gapTo(study, set, model, measure = leadMeasure(study, set)) {
-  const row = study.comparisons.find((it) => it.test_set === set && it.against === model && it.measure === measure);
+function gapTo(study, set, other, model = study.saved) {
+  const measure = leadMeasure(study, set);
+  const row = study.comparisons.find(
+    (it) => it.test_set === set && it.model === model && it.against === other && it.measure === measure,
+  );
   const value = num(row?.difference ?? ''),
     p = num(row?.p_value ?? '');
   /** @type {'untested' | 'noise' | 'ahead' | 'behind'} */

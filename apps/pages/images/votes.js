@@ -18,10 +18,10 @@ function votesFinding({votes, saved}) {
 
 /** @param {Study} study @param {string} kind */
 function voteTable(study, kind) {
-  const title = `Accuracy on ${kind} votes`,
-    models = [...new Set([study.saved, ...mainModels.keys()])].filter((model) => study.models.includes(model));
   /** @type {CsvRow[]} */
   const all = study.votes.table;
+  const title = `Accuracy on ${kind} votes`,
+    models = [...new Set([study.saved, ...mainModels.keys()])].filter((model) => all.some((row) => row.model === model));
   /** @type {Row[]} */
   const rows = [
     ...groupBy(
@@ -49,6 +49,7 @@ function voteTable(study, kind) {
   const node = table({
     name: `votes-${kind}`,
     title,
+    note: study.baselines.every(({name}) => models.includes(name)) ? undefined : 'Run “slant images votes” again to add the newer baselines.',
     rows: [rows[0], ...(tags.length > 1 ? [mean] : []), ...tags],
     columns: [
       {key: 'tag', label: 'Tag'},

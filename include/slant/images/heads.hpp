@@ -16,7 +16,12 @@ namespace slant::images {
 /// Gives each feature mean 0 and variance 1 over the training rows.
 class Standardiser {
  public:
-  Standardiser(const Source<float>& features, std::size_t width, Rows rows) : means_(width), scales_(width) {
+  /// A feature that is almost silent in training must not shout on a new picture, so this share of the features' mean
+  /// variance is added to each one's.
+  static constexpr double usual_floor = 0.01;
+
+  Standardiser(const Source<float>& features, std::size_t width, Rows rows, double floor = usual_floor)
+      : means_(width), scales_(width) {
     std::vector<float> values(width);
     std::vector<double> squares(width);
     double count = 0;
@@ -29,9 +34,28 @@ class Standardiser {
         squares[j] += step * (values[j] - means_[j]);
       }
     }
-    // A feature that is almost silent in training must not shout on a new picture.
-    const double floor = 0.01 * std::accumulate(squares.begin(), squares.end(), 0.0) / static_cast<double>(width);
-    for (std::size_t j = 0; j < width; ++j) scales_[j] = floor > 0 ? std::sqrt(count / (squares[j] + floor)) : 0;
+    const double typical = std::accumulate(squares.begin(), squares.end(), 0.0) / static_cast<double>(width);
+    typical_deviation_ = std::sqrt(typical / count);
+    for (std::size_t j = 0; j < width; ++j)
+      if (const double spread = squares[j] + floor * typical; spread > 0) scales_[j] = std::sqrt(count / spread);
+  }
+
+  /// The root of the raw features' mean variance.
+  [[nodiscard]] double typical_deviation() const { return typical_deviation_; }
+
+  /// One whose results are `gain` times as large.
+  [[nodiscard]] Standardiser times(double gain) const {
+    Standardiser louder = *this;
+    for (double& scale : louder.scales_) scale *= gain;
+    return louder;
+  }
+
+  /// It lasts as long as this object.
+  [[nodiscard]] Source<float> applied_to(Source<float> raw) const {
+    return [this, raw = std::move(raw)](std::size_t row, std::span<float> values) {
+      raw(row, values);
+      apply(values);
+    };
   }
 
   void apply(std::span<float> values) const {
@@ -39,14 +63,14 @@ class Standardiser {
       values[j] = static_cast<float>((values[j] - means_[j]) * scales_[j]);
   }
 
-  /// Rewrites a linear layer, whose first inputs were standardised, to take them raw.
-  void fold_into(nn::StoredTensor<float>& weight, nn::StoredTensor<float>& bias) const {
+  /// Rewrites a linear layer, whose inputs from `first` on were standardised, to take them raw.
+  void fold_into(nn::StoredTensor<float>& weight, nn::StoredTensor<float>& bias, std::size_t first = 0) const {
     const MatrixView<float> rows(weight.values, weight.shape.back());
     for (std::size_t i = 0; i < rows.rows(); ++i) {
       double shift = 0;
       for (std::size_t j = 0; j < means_.size(); ++j) {
-        rows(i, j) = static_cast<float>(rows(i, j) * scales_[j]);
-        shift += rows(i, j) * means_[j];
+        rows(i, first + j) = static_cast<float>(rows(i, first + j) * scales_[j]);
+        shift += rows(i, first + j) * means_[j];
       }
       bias.values[i] -= static_cast<float>(shift);
     }
@@ -54,6 +78,7 @@ class Standardiser {
 
  private:
   std::vector<double> means_, scales_;
+  double typical_deviation_ = 0;
 };
 
 /// Epochs over stored features are cheap, so there may be many.
@@ -75,15 +100,11 @@ struct TrainedHead {
 
 /// Trains a network without a backbone on standardised features. Its last layer starts at zero, so that early stopping
 /// leaves a smaller classifier, not a partly random one. That layer's first `biases` may be given.
-[[nodiscard]] inline TrainedHead train_head(Backend& backend, const NetworkSpec& spec, Task task,
-                                            const TrainingOptions& options = head_training,
-                                            const TrainingHooks& hooks = {}, std::span<const float> biases = {}) {
-  require(!spec.backbone, "a head takes features, not pictures");
-  const Standardiser standardiser(task.examples.features, spec.features(), task.training);
-  task.examples.features = [&standardiser, raw = task.examples.features](std::size_t row, std::span<float> values) {
-    raw(row, values);
-    standardiser.apply(values);
-  };
+[[nodiscard]] inline TrainedHead train_standardised_head(Backend& backend, const NetworkSpec& spec, Task task,
+                                                         const Standardiser& standardiser,
+                                                         const TrainingOptions& options, const TrainingHooks& hooks,
+                                                         std::span<const float> biases = {}) {
+  task.examples.features = standardiser.applied_to(task.examples.features);
   constexpr double passes = 20;  // A step takes about three, and early stopping about seven epochs.
   backend.expect(spec, passes * static_cast<double>(task.training.size()));
   TrainedHead head{backend.network(spec, options.seed), {}};
@@ -98,6 +119,15 @@ struct TrainedHead {
   standardiser.fold_into(weights.at(first_layer + ".weight"), weights.at(first_layer + ".bias"));
   head.network->load(weights);
   return head;
+}
+
+/// The same, with the features standardised over the training rows.
+[[nodiscard]] inline TrainedHead train_head(Backend& backend, const NetworkSpec& spec, const Task& task,
+                                            const TrainingOptions& options = head_training,
+                                            const TrainingHooks& hooks = {}, std::span<const float> biases = {}) {
+  require(!spec.backbone, "a head takes features, not pictures");
+  return train_standardised_head(backend, spec, task, {task.examples.features, spec.features(), task.training}, options,
+                                 hooks, biases);
 }
 
 }  // namespace slant::images

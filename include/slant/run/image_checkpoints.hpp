@@ -152,4 +152,25 @@ class Checkpoints {
   std::deque<io::MappedFile> mapped_;
 };
 
+/// The pooled features of every picture, by way of a checkpoint.
+[[nodiscard]] inline MatrixView<const float> stored_features(const Context& context, Checkpoints& checkpoints,
+                                                             const std::string& name, images::Network& network,
+                                                             const images::Source<std::uint8_t>& pictures,
+                                                             std::size_t count) {
+  return checkpoints.matrix(name, count, network.spec().features(), [&](std::ostream& stream) {
+    checkpoints.note("features", network);
+    images::for_outputs(network, images::Outputs::features, {pictures}, images::all_rows(count), "extracting features",
+                        context.progress, [&](const Matrix<float>& features, std::size_t /*first*/) {
+                          io::write_npy_rows(stream, features.view());
+                        });
+  });
+}
+
+/// Of the options and figures that an output has so far, but for its threads.
+[[nodiscard]] inline std::uint64_t settings_digest(Output& output) {
+  Json described = {output.options(), output.figures()};
+  described[0].erase("threads");
+  return hash_bytes(std::as_bytes(std::span<const char>(io::json_text(described))), 0);
+}
+
 }  // namespace slant::run

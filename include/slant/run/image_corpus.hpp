@@ -18,20 +18,6 @@
 
 namespace slant::run {
 
-/// The pooled features of every picture, by way of a checkpoint.
-[[nodiscard]] inline MatrixView<const float> stored_features(const Context& context, Checkpoints& checkpoints,
-                                                             const std::string& name, images::Network& network,
-                                                             const images::Source<std::uint8_t>& pictures,
-                                                             std::size_t count) {
-  return checkpoints.matrix(name, count, network.spec().features(), [&](std::ostream& stream) {
-    checkpoints.note("features", network);
-    images::for_outputs(network, images::Outputs::features, {pictures}, images::all_rows(count), "extracting features",
-                        context.progress, [&](const Matrix<float>& features, std::size_t /*first*/) {
-                          io::write_npy_rows(stream, features.view());
-                        });
-  });
-}
-
 class ImageCorpus {
  public:
   /// Gives the labels and outlets that the settings name their spelling in the list.

@@ -109,6 +109,15 @@ inline void write_image_model(std::ostream& stream, const ImageModel& model) {
   file.write(stream);
 }
 
+/// What a model's file says of itself. Throws `DataError` unless that is in this version.
+[[nodiscard]] inline Json stored_description(const io::Safetensors& file, std::string_view writer, int format_version) {
+  require<DataError>(file.metadata().contains("slant"), "it was not written by ", writer);
+  Json about = Json::parse(file.metadata().at("slant"));
+  require<DataError>(about.at("format_version") == format_version, "it has format version ", about.at("format_version"),
+                     ", and this Slant reads version ", format_version);
+  return about;
+}
+
 struct LoadedImageModel {
   std::unique_ptr<images::Network> network;
   std::vector<std::string> classes;
@@ -122,10 +131,7 @@ struct LoadedImageModel {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) path /= image_model_name;
   const io::Safetensors file(path);
   try {
-    require<DataError>(file.metadata().contains("slant"), "it was not written by 'slant images run'");
-    const Json about = Json::parse(file.metadata().at("slant"));
-    require<DataError>(about.at("format_version") == image_model_version, "it has format version ",
-                       about.at("format_version"), ", and this Slant reads version ", image_model_version);
+    const Json about = stored_description(file, "'slant images run'", image_model_version);
     const images::Weights weights = read_weights(file);
     require<DataError>(!weights.contains("fusion.weight"), "it needs each picture's text");
     LoadedImageModel model{nullptr, about.at("classes").get<std::vector<std::string>>(), path};

@@ -11,23 +11,13 @@
 #include <utility>
 #include <vector>
 
-#include "slant/images/calibration.hpp"
-#include "slant/images/heads.hpp"
 #include "slant/run/image_corpus.hpp"
+#include "slant/run/image_trained_model.hpp"
 #include "slant/run/text_model.hpp"
 #include "slant/run/text_model_file.hpp"
 #include "slant/text/sentences.hpp"
 
 namespace slant::run {
-
-struct TrainedModel {
-  std::string name;
-  Matrix<double> probabilities{};  ///< A row for each picture.
-  double sharpness = 1;            ///< Calibration's factor on the logits.
-  images::History history{};
-  std::string left_out{};  ///< The outlet that its training lacked.
-  bool frozen = true;      ///< Whether `history` is that of a head alone.
-};
 
 /// What one training sees.
 struct Variant {
@@ -188,16 +178,10 @@ class ImageModels {
   /// Scores every picture with a network that takes features, and returns its weights with calibration folded in.
   images::Weights add_scored(const Variant& variant, const images::TrainedHead& head,
                              const images::Examples& examples) {
-    const Rows rows = rows_of(variant);
-    const double sharpness = images::fit_sharpness(images::logits_of(*head.network, examples, rows.validation),
-                                                   images::labels_at(rows.labels, rows.validation));
-    const Matrix<float> logits = images::logits_of(*head.network, examples, images::all_rows(corpus_->size()));
-    models_.push_back(
-        {variant.name, images::probabilities_of(logits, sharpness), sharpness, head.history, variant.left_out});
-    images::Weights weights = head.network->weights();
-    for (const char* name : {"fc.weight", "fc.bias"})
-      for (float& value : weights.at(name).values) value = static_cast<float>(value * sharpness);
-    return weights;
+    auto [model, weights] = calibrated(variant.name, head, rows_of(variant).task(examples), corpus_->size());
+    model.left_out = variant.left_out;
+    models_.push_back(std::move(model));
+    return std::move(weights);
   }
 
   [[nodiscard]] images::NetworkSpec head_spec(std::size_t side_features) const {

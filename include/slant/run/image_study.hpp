@@ -1,6 +1,7 @@
 #pragma once
 
 #include "slant/run/image_estimate.hpp"
+#include "slant/run/image_models.hpp"
 #include "slant/run/image_tables.hpp"
 
 namespace slant::run {
@@ -33,7 +34,10 @@ inline void run_image_study(const Context& context, Output& output, images::Back
   output.options()["manifest"] = std::filesystem::absolute(settings.input.manifest).string();
   corpus.publish(output);
   models.publish();
-  ImageTables(context, output, corpus, models).write();
+  ImageTables tables(context, output, {corpus.items(), &corpus.classes(), &corpus.split()}, models.models(),
+                     models.saved());
+  tables.write_comparison();
+  tables.write_details();
   corpus.checkpoints().remove();
 }
 

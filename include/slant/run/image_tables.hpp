@@ -11,26 +11,41 @@
 #include <vector>
 
 #include "slant/images/evaluation.hpp"
-#include "slant/run/image_models.hpp"
+#include "slant/images/split.hpp"
+#include "slant/run/image_trained_model.hpp"
+#include "slant/run/output.hpp"
 #include "slant/run/score_table.hpp"
 
 namespace slant::run {
 
+struct StudyPictures {
+  std::span<const images::Item> items;
+  const images::Classes* classes;
+  const images::Split* split;
+};
+
 class ImageTables {
  public:
-  ImageTables(const Context& context, Output& output, const ImageCorpus& corpus, const ImageModels& models)
-      : context_(&context), output_(&output), corpus_(&corpus), models_(models.models()), saved_(models.saved()) {
+  /// `saved` is the place of the model that the tables are about.
+  ImageTables(const Context& context, Output& output, StudyPictures pictures, std::span<const TrainedModel> models,
+              std::size_t saved)
+      : context_(&context), output_(&output), pictures_(pictures), models_(models), saved_(saved) {
     for (const auto& [name, part] :
          {std::pair("unseen_outlets", images::Part::unseen), std::pair("random", images::Part::test)})
-      if (auto rows = corpus.split().rows(part); !rows.empty()) test_sets_.push_back({name, std::move(rows)});
+      if (auto rows = pictures.split->rows(part); !rows.empty()) test_sets_.push_back({name, std::move(rows)});
   }
 
-  void write() {
+  /// `evaluation.csv` and `comparisons.csv`.
+  void write_comparison() {
     output_->figures()["saved_model"] = models_[saved_].name;
+    write_evaluation();
+  }
+
+  /// All the other tables.
+  void write_details() {
     write_predictions();
     write_outlet_scores();
     write_training();
-    write_evaluation();
     write_breakdown();
     write_calibration();
   }
@@ -41,15 +56,15 @@ class ImageTables {
     std::vector<std::size_t> rows;
   };
 
-  [[nodiscard]] const images::Item& item(std::size_t row) const { return corpus_->items()[row]; }
-  [[nodiscard]] images::Part part(std::size_t row) const { return corpus_->split().parts[row]; }
-  [[nodiscard]] const std::vector<std::string>& classes() const { return corpus_->classes().names; }
+  [[nodiscard]] const images::Item& item(std::size_t row) const { return pictures_.items[row]; }
+  [[nodiscard]] images::Part part(std::size_t row) const { return pictures_.split->parts[row]; }
+  [[nodiscard]] const std::vector<std::string>& classes() const { return pictures_.classes->names; }
   [[nodiscard]] const std::string& label(std::size_t row) const {
-    const std::uint32_t c = corpus_->classes().of_item[row];
+    const std::uint32_t c = pictures_.classes->of_item[row];
     return c == images::no_class ? item(row).label : classes()[c];
   }
   [[nodiscard]] std::vector<std::uint32_t> labels(images::Rows rows) const {
-    return images::labels_at(corpus_->classes().of_item, rows);
+    return images::labels_at(pictures_.classes->of_item, rows);
   }
 
   static Matrix<double> rows_of(const TrainedModel& model, images::Rows rows) {
@@ -78,7 +93,7 @@ class ImageTables {
   void write_predictions() {
     output_->write("predictions.csv", [&](std::ostream& stream) {
       ScoreTable table(stream, {"id", "outlet", "topic", "label", "split", "predicted", "probability"}, classes());
-      for (std::size_t row = 0; row < corpus_->size(); ++row)
+      for (std::size_t row = 0; row < pictures_.items.size(); ++row)
         if (part(row) != images::Part::duplicate)
           table.row(models_[saved_].probabilities.row(row), item(row).id, item(row).outlet, item(row).topic, label(row),
                     name_of(part(row)));
@@ -95,7 +110,7 @@ class ImageTables {
   /// From pictures that the model never learned from.
   void write_outlet_scores() {
     std::map<std::tuple<std::string_view, std::string_view, images::Part>, images::ScorePool> pools;
-    for (std::size_t row = 0; row < corpus_->size(); ++row)
+    for (std::size_t row = 0; row < pictures_.items.size(); ++row)
       if (part(row) >= images::Part::test && part(row) <= images::Part::scored && !item(row).outlet.empty())
         pools[{item(row).outlet, label(row), part(row)}].add(models_[saved_].probabilities.row(row));
     output_->write("outlet_scores.csv", [&](std::ostream& stream) {
@@ -144,12 +159,18 @@ class ImageTables {
         const std::string &name = models_[model].name, key(name_of(measure));
         measures.row(set.name, set.rows.size(), name, key, estimate.value, estimate.low, estimate.high);
         output_->figures()["evaluation"][set.name][name][key] = as_json(estimate);
-        if (model == saved_) continue;
-        const images::Difference gap = evaluation.difference(saved_, model, measure);
-        differences.row(set.name, models_[saved_].name, name, key, gap.value, gap.low, gap.high, gap.p_value,
-                        gap.beyond_noise());
-        Json& entry = output_->figures()["differences"][set.name][name][key] = as_json(gap);
-        entry.update({{"p_value", as_json(gap.p_value)}, {"beyond_noise", gap.beyond_noise()}});
+        const auto compare = [&](std::size_t first, std::size_t second, Json& entry) {
+          const images::Difference gap = evaluation.difference(first, second, measure);
+          differences.row(set.name, models_[first].name, models_[second].name, key, gap.value, gap.low, gap.high,
+                          gap.p_value, gap.beyond_noise());
+          entry = as_json(gap);
+          entry.update({{"p_value", as_json(gap.p_value)}, {"beyond_noise", gap.beyond_noise()}});
+        };
+        if (model != saved_) compare(saved_, model, output_->figures()["differences"][set.name][name][key]);
+        for (std::size_t other = 0; other < models_.size(); ++other)
+          if (const std::string& control = models_[other].name;
+              std::ranges::count(models_[model].controls, control) > 0)
+            compare(model, other, output_->figures()["controls"][set.name][name][control][key]);
       }
     };
     for (const TestSet& set : test_sets_) {
@@ -159,7 +180,7 @@ class ImageTables {
     for (std::size_t model = 0; model < models_.size(); ++model) {
       const std::string& outlet = models_[model].left_out;
       if (outlet.empty()) continue;
-      TestSet own{"only " + outlet, corpus_->split().rows(images::Part::test)};
+      TestSet own{"only " + outlet, pictures_.split->rows(images::Part::test)};
       std::erase_if(own.rows, [&](std::size_t row) { return item(row).outlet != outlet; });
       if (own.rows.empty()) {
         context_->warn("the test set has no picture of '" + outlet + "' on which to measure leaving it out");
@@ -205,7 +226,7 @@ class ImageTables {
 
   const Context* context_;
   Output* output_;
-  const ImageCorpus* corpus_;
+  StudyPictures pictures_;
   std::span<const TrainedModel> models_;
   std::size_t saved_;
   std::vector<TestSet> test_sets_;

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "slant/images/calibration.hpp"
+#include "slant/run/image_baseline_folders.hpp"
 #include "slant/run/image_votes_file.hpp"
 #include "slant/stats/proportion.hpp"
 
@@ -25,11 +27,6 @@ class VoteTables {
   }
 
  private:
-  /// The class that a model gives each tested picture.
-  struct Guesses {
-    std::string model;
-    std::map<std::size_t, std::string> by_row{};
-  };
   using Pictures = std::vector<const images::Consensus*>;
 
   [[nodiscard]] std::string_view choice_name(std::uint32_t choice) const {
@@ -91,44 +88,26 @@ class VoteTables {
     return chosen;
   }
 
-  [[nodiscard]] std::vector<Guesses> read_guesses(const Pictures& pictures) const {
-    std::vector<bool> wanted(run_->size());
-    for (const images::Consensus* it : pictures) wanted[it->picture] = true;
-    std::vector<Guesses> models;
-    io::RecordReader reader(run_->path("model_predictions.csv"), {{"model", "id", "predicted"}});
-    while (reader.next()) {
-      if (models.empty() || models.back().model != reader.field("model"))
-        models.push_back({std::string(reader.field("model"))});
-      if (const std::size_t row = run_->row_named(reader); wanted[row])
-        models.back().by_row[row] = reader.field("predicted");
-    }
-    for (const Guesses& it : models)
-      require<DataError>(it.by_row.size() == pictures.size(), reader.file(), " lacks some held-out pictures of '",
-                         it.model, "'");
-    return models;
-  }
-
   /// A consensus belongs to a picture and not to its outlet, so the pictures count as independent trials.
   void add_accuracy(io::CsvWriter& table, const std::string& votes, const std::string& tag, const Pictures& pictures,
-                    const Guesses& model, const Guesses& saved) {
+                    const StoredModel& model, const StoredModel& saved) {
     std::size_t correct = 0, wins = 0, losses = 0;
     for (const images::Consensus* it : pictures) {
-      const bool ours = model.by_row.at(it->picture) == choice_name(it->label);
+      const bool ours = images::likeliest(model.probabilities.row(it->picture)) == it->label;
       if (ours) ++correct;
-      if (ours != (saved.by_row.at(it->picture) == choice_name(it->label))) ++(ours ? wins : losses);
+      if (ours != (images::likeliest(saved.probabilities.row(it->picture)) == it->label)) ++(ours ? wins : losses);
     }
     const auto count = static_cast<double>(pictures.size()), accuracy = static_cast<double>(correct) / count;
     const auto [low, high] = stats::wilson_interval(accuracy, count);
-    table.row(votes, tag, pictures.size(), model.model, accuracy, low, high,
+    table.row(votes, tag, pictures.size(), model.name, accuracy, low, high,
               &model == &saved ? std::nan("") : stats::sign_test(wins, losses));
-    if (tag.empty()) output_->figures()["accuracy"][votes][model.model] = accuracy;
+    if (tag.empty()) output_->figures()["accuracy"][votes][model.name] = accuracy;
   }
 
   void write_accuracy() {
     const Pictures pictures = tested();
-    const std::vector<Guesses> models = read_guesses(pictures);
-    const auto saved = std::ranges::find(models, run_->summary().at("saved_model").get<std::string>(), &Guesses::model);
-    require<DataError>(saved != models.end(), run_->path("model_predictions.csv").string(), " lacks the saved model");
+    const std::vector<StoredModel> models = stored_models(*run_);
+    const StoredModel& saved = models[saved_model_of(*run_, models)];
     std::map<std::pair<std::string, std::string>, Pictures> groups;
     for (const images::Consensus* it : pictures) {
       for (const char* votes : {"majority", "unanimous"}) {
@@ -140,7 +119,7 @@ class VoteTables {
     output_->write("accuracy.csv", [&](std::ostream& stream) {
       io::CsvWriter table(stream, {"votes", "tag", "pictures", "model", "accuracy", "low", "high", "p_value"});
       for (const auto& [key, group] : groups)
-        for (const Guesses& model : models) add_accuracy(table, key.first, key.second, group, model, *saved);
+        for (const StoredModel& model : models) add_accuracy(table, key.first, key.second, group, model, saved);
     });
   }
 

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "slant/images/word_prediction.hpp"
-#include "slant/run/image_corpus.hpp"
+#include "slant/run/image_checkpoints.hpp"
 #include "slant/run/image_estimate.hpp"
-#include "slant/run/image_run_folder.hpp"
+#include "slant/run/image_run_articles.hpp"
 
 namespace slant::run {
 
@@ -40,10 +40,8 @@ class WordStudy {
         backend_(&backend),
         run_(&run),
         settings_(&settings),
-        list_(context, output, {settings.manifest}, Texts::wanted),
-        items_(run.items().begin(), run.items().end()),
-        listed_(run.size()) {
-    find_articles();
+        articles_(context, output, run, settings.manifest),
+        items_(articles_.items()) {
     training_ = rows_with_text(run.split().rows(images::Part::train));
     validation_ = rows_with_text(run.split().rows(images::Part::validation));
     require<DataError>(!validation_.empty(), "no validation picture has a text, so training cannot tell when to stop");
@@ -54,9 +52,7 @@ class WordStudy {
   }
 
   void run() {
-    const images::Texts texts = [this](std::size_t row) {
-      return items_[row].article == 0 ? "" : list_.text(listed_[row]);
-    };
+    const images::Texts texts = [this](std::size_t row) { return articles_.text(row); };
     auto choosing = output_->time("choosing words");
     const MatrixView<const float> features = run_->features(), vectors = run_->vectors();
     const images::VisualWords words = images::choose_visual_words(context_->cpu, features, items_, texts, training_,
@@ -90,20 +86,6 @@ class WordStudy {
     std::vector<images::WordMeasures> measures{};  ///< For each of `sets_`.
     std::vector<std::vector<images::ScoredPicture>> strongest{};
   };
-
-  void find_articles() {
-    std::vector<bool> found(items_.size());
-    for (std::size_t i = 0; i < list_.size(); ++i) {
-      const std::optional<std::size_t> row = run_->find(list_.items()[i].id);
-      if (!row) continue;
-      found[*row] = true;
-      listed_[*row] = i;
-      items_[*row].article = list_.items()[i].article;
-    }
-    for (std::size_t row = 0; row < items_.size(); ++row)
-      require<DataError>(found[row], list_.source().string(), " lacks the run's picture '", items_[row].id,
-                         "'; give the manifest that the run read");
-  }
 
   [[nodiscard]] std::vector<std::size_t> rows_with_text(std::vector<std::size_t> rows) const {
     std::erase_if(rows, [&](std::size_t row) { return items_[row].article == 0; });
@@ -140,17 +122,7 @@ class WordStudy {
     const auto network =
         images::label_network(*backend_, spec, saved.network->weights(), task(presence, examples), context_->seed);
 
-    PictureCache pictures(output_->folder(), spec.picture_side, items_.size());
-    const auto fail = [&](std::size_t row, std::string_view reason) {
-      throw DataError(message(run_->file(row), ", which the run read: ", reason));
-    };
-    decode_blocks(*context_,
-                  {items_.size(),
-                   {spec.picture_side, false, PictureCache::block_size},
-                   "decoding pictures",
-                   [&](std::size_t row) { return run_->file(row); },
-                   fail},
-                  [&](const DecodedBlock& block) { pictures.append(block.rgb); });
+    const PictureCache pictures = articles_.decode(*context_, output_->folder(), spec.picture_side);
     Checkpoints& checkpoints = store.emplace(*context_, *output_, digest(), std::chrono::minutes(5));
     checkpoints.train("training", "words, whole network", *network,
                       task(presence, {pictures.source(), {}, examples.side_features}), settings_->tuning);
@@ -163,9 +135,7 @@ class WordStudy {
 
   /// Of all that the tuned weights depend on.
   [[nodiscard]] std::uint64_t digest() const {
-    Json described = {output_->options(), output_->figures()};
-    described[0].erase("threads");
-    std::uint64_t sum = hash_bytes(std::as_bytes(std::span<const char>(io::json_text(described))), 0);
+    std::uint64_t sum = settings_digest(*output_);
     for (const images::Item& item : items_) sum = mix_bits(sum + item.article);
     return sum;
   }
@@ -221,9 +191,8 @@ class WordStudy {
   images::Backend* backend_;
   ImageRunFolder* run_;
   const ImageWordSettings* settings_;
-  ImageList list_;
-  std::vector<images::Item> items_;  ///< The run's, with their articles.
-  std::vector<std::size_t> listed_;  ///< Each one's row in `list_`.
+  RunArticles articles_;
+  std::span<const images::Item> items_;  ///< The run's, with their articles.
   std::vector<std::size_t> training_, validation_;
   std::vector<std::pair<std::string, std::vector<std::size_t>>> sets_;
 };
@@ -238,12 +207,6 @@ inline void study_image_words(const Context& context, Output& output, images::Ba
   settings.words.seed = settings.tuning.seed = context.seed;
   run.stamp(output);
   require<DataError>(run.has_text(), "the run in ", run.folder().string(), " had no articles to take words from");
-  if (settings.manifest.empty()) {
-    settings.manifest = run.summary().at("options").value("manifest", "");
-    std::error_code ignored;
-    require(std::filesystem::exists(settings.manifest, ignored), "the run's manifest is no longer at '",
-            settings.manifest.string(), "'; name it with --manifest");
-  }
   output.options().update({{"commonest", settings.words.commonest},
                            {"words", settings.words.words},
                            {"least_articles", settings.words.least_articles},

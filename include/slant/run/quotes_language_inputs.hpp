@@ -3,7 +3,6 @@
 // The user's own topic labels and sentiment scores.
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <filesystem>
@@ -12,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include "slant/io/cell_number.hpp"
 #include "slant/io/csv_writer.hpp"
 #include "slant/io/records.hpp"
 #include "slant/text/case_fold.hpp"
@@ -31,21 +31,6 @@ struct SentimentScore {
 };
 using SentimentScores = std::map<std::string, SentimentScore>;  ///< By the paragraph's id.
 
-namespace detail {
-
-/// A finite number as spreadsheets save it: with a decimal point or comma, and any sign.
-inline std::optional<double> cell_number(std::string_view cell) {
-  std::string digits = text::case_folded(cell.substr(cell.starts_with('+') ? 1 : 0));
-  if (constexpr std::string_view minus = "\u2212"; digits.starts_with(minus)) digits.replace(0, minus.size(), "-");
-  std::ranges::replace(digits, ',', '.');
-  double value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (error != std::errc{} || end != digits.data() + digits.size() || !std::isfinite(value)) return std::nullopt;
-  return value;
-}
-
-}  // namespace detail
-
 /// Reads `topic, label` and optionally `words`, as in a copy of topics.csv. A topic may be left without a label.
 [[nodiscard]] inline TopicLabels read_topic_labels(const std::filesystem::path& path, io::Reading reading = {}) {
   io::RecordReader reader(path, {.required = {"topic"}, .optional = {"label", "words"}}, std::move(reading));
@@ -53,7 +38,7 @@ inline std::optional<double> cell_number(std::string_view cell) {
   while (reader.next()) {
     const std::string label(io::without_formula_guard(reader.key("label")));
     if (label.empty()) continue;
-    const double number = detail::cell_number(reader.field("topic")).value_or(0);
+    const double number = io::cell_number(reader.field("topic")).value_or(0);
     if (number < 1 || number > 1e9 || number != std::floor(number)) {
       reader.skip(message("the topic '", reader.field("topic"), "' is not a whole number from 1"));
       continue;
@@ -74,7 +59,7 @@ inline std::optional<double> cell_number(std::string_view cell) {
   SentimentScores scores;
   while (reader.next()) {
     if (reader.key("sentiment").empty()) continue;
-    const std::optional<double> value = detail::cell_number(reader.field("sentiment"));
+    const std::optional<double> value = io::cell_number(reader.field("sentiment"));
     if (!value) {
       reader.skip(message("the sentiment '", reader.field("sentiment"), "' is not a number"));
       continue;

@@ -1,0 +1,82 @@
+#pragma once
+
+// A finished run's pictures with their articles, which its folder does not hold.
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "slant/run/image_decoding.hpp"
+#include "slant/run/image_run_folder.hpp"
+
+namespace slant::run {
+
+/// Rows are the run's. Const calls may run concurrently.
+class RunArticles {
+ public:
+  /// An empty `manifest` means the one that the run read, and that is not needed if the run had no text.
+  RunArticles(const Context& context, Output& output, const ImageRunFolder& run, std::filesystem::path manifest)
+      : run_(&run), items_(run.items().begin(), run.items().end()), listed_(run.size()) {
+    if (manifest.empty()) {
+      if (!run.has_text()) return;
+      manifest = run.summary().at("options").value("manifest", "");
+      std::error_code ignored;
+      require(std::filesystem::exists(manifest, ignored), "the run's manifest is no longer at '", manifest.string(),
+              "'; name it with --manifest");
+    }
+    list_ = std::make_unique<ImageList>(context, output, ImageInput{manifest}, Texts::wanted);
+    std::vector<bool> found(items_.size());
+    for (std::size_t i = 0; i < list_->size(); ++i) {
+      const std::optional<std::size_t> row = run.find(list_->items()[i].id);
+      if (!row) continue;
+      found[*row] = true;
+      listed_[*row] = i;
+      items_[*row].article = list_->items()[i].article;
+    }
+    for (std::size_t row = 0; row < items_.size(); ++row)
+      require<DataError>(found[row], manifest.string(), " lacks the run's picture '", items_[row].id,
+                         "'; give the manifest that the run read");
+  }
+
+  [[nodiscard]] std::span<const images::Item> items() const { return items_; }
+  [[nodiscard]] std::string_view text(std::size_t row) const {
+    return items_[row].article == 0 ? "" : list_->text(listed_[row]);
+  }
+
+  /// Where the run found the picture or, if it has moved, where the manifest has it.
+  [[nodiscard]] std::filesystem::path file(std::size_t row) const {
+    std::error_code ignored;
+    if (!list_ || std::filesystem::exists(run_->file(row), ignored)) return run_->file(row);
+    return list_->file(listed_[row]);
+  }
+
+  [[noreturn]] void fail_to_read(std::size_t row, std::string_view reason) const {
+    throw DataError(message(file(row).string(), ", which the run read: ", reason));
+  }
+
+  /// Every picture, decoded into a nameless file in `folder`.
+  [[nodiscard]] PictureCache decode(const Context& context, const std::filesystem::path& folder,
+                                    std::size_t side) const {
+    PictureCache pictures(folder, side, items_.size());
+    decode_blocks(context,
+                  {items_.size(),
+                   {side, false, PictureCache::block_size},
+                   "decoding pictures",
+                   [&](std::size_t row) { return file(row); },
+                   [&](std::size_t row, std::string_view reason) { fail_to_read(row, reason); }},
+                  [&](const DecodedBlock& block) { pictures.append(block.rgb); });
+    return pictures;
+  }
+
+ private:
+  const ImageRunFolder* run_;
+  std::unique_ptr<ImageList> list_;
+  std::vector<images::Item> items_;
+  std::vector<std::size_t> listed_;  ///< Each one's row in `list_`.
+};
+
+}  // namespace slant::run
