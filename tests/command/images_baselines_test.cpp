@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <map>
@@ -17,22 +19,23 @@ namespace {
 const TempFolder& baseline_study() {
   static const TempFolder dir;
   [[maybe_unused]] static const Outcome made = [] {
-    std::string manifest = "id,image,outlet,label,text\n";
+    std::string manifest = "id,image,outlet,label,body,text\n";
     Random random(1);
     for (std::size_t i = 0; i < 96; ++i) {
       const bool left = i % 2 == 0;
       const std::string id = std::to_string(i);
       dir.write("pictures/" + id + ".bmp", PlantedPicture{i, left ? "LATHE" : "METAL", left ? 30 : -30}.bytes());
-      manifest +=
-          message(id, ",pictures/", id, ".bmp,outlet ", i % 12, left ? ",left," : ",right,", "lathe metal only", i);
+      manifest += message(id, ",pictures/", id, ".bmp,outlet ", i % 12, left ? ",left," : ",right,", "lathe metal only",
+                          i, " rare", i % 3);
       for (int word = 0; word < 30; ++word) manifest += message(" w", random.below(20));
-      manifest += '\n';
+      manifest += ",a caption\n";
     }
     for (std::size_t i = 0; i < 40; ++i)
       dir.write(message(i % 2 == 0 ? "concepts/warm/" : "concepts/cool/", i, ".bmp"),
                 PlantedPicture{1000 + i, "HALT", i % 2 == 0 ? 40 : -40}.bytes());
-    return run_slant_ok(with_small_network({"images", "run", "--manifest", dir.write("manifest.csv", manifest),
-                                            "--quick", "--text-dimensions", "16", "--out", dir / "run"}));
+    return run_slant_ok(
+        with_small_network({"images", "run", "--manifest", dir.write("manifest.csv", manifest), "--quick", "--column",
+                            "manifest.csv:text=body", "--text-dimensions", "16", "--out", dir / "run"}));
   }();
   return dir;
 }
@@ -184,6 +187,15 @@ TEST_CASE("images attributes learns from raters' scales, and keeps both tuned ne
       0);
   CHECK(read_csv(dir / "tuned/training.csv").rows.front().at("layers") == "all");
   repeat_predictions(dir / "tuned");
+}
+
+TEST_CASE("a later stage reads the manifest's columns as the run did, also under another name") {
+  const TempFolder dir;
+  std::filesystem::copy(baseline_study() / "manifest.csv", dir / "moved.csv");
+  REQUIRE(run_baseline("words", {"--manifest", dir / "moved.csv", "--least-articles", "2", "--out", dir / "out"})
+              .exit_code == 0);
+  const std::vector<std::string> words = read_csv(dir / "out/words.csv").column("word");
+  CHECK(std::ranges::count(words, "rare0") == 1);
 }
 
 TEST_CASE("a build without Tesseract says what to install") {

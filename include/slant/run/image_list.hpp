@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,7 @@ struct ImageInput {
   std::filesystem::path manifest{};  ///< Or a folder laid out as `label/topic/outlet/picture`.
   std::filesystem::path outlets{};   ///< Optional.
   bool keep_boilerplate = false;
+  std::optional<io::ReadingChoices> reading{};  ///< For the manifest, instead of the context's.
 };
 
 /// Texts wait on disk, in the output folder.
@@ -33,7 +35,9 @@ class ImageList {
       output.add_input("outlets", input.outlets);
       outlets_ = io::read_outlets(input.outlets, output.on_skip());
     }
-    PictureLister(context, outlets_, texts, output.on_skip(), [&](ListedPicture picture) {
+    io::Reading reading = output.on_skip();
+    if (input.reading) reading.choices = *input.reading;
+    PictureLister(context, outlets_, texts, reading, [&](ListedPicture picture) {
       items_.push_back(std::move(picture.item));
       places_.push_back({picture.file, picture.record, texts_.size()});
       texts_.add(items_.back().outlet, picture.text);

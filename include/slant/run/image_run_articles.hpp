@@ -2,12 +2,15 @@
 
 // A finished run's pictures with their articles, which its folder does not hold.
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "slant/run/image_decoding.hpp"
@@ -18,17 +21,25 @@ namespace slant::run {
 /// Rows are the run's. Const calls may run concurrently.
 class RunArticles {
  public:
-  /// An empty `manifest` means the one that the run read, and that is not needed if the run had no text.
+  /// An empty `manifest` means the one that the run read, and that is not needed if the run had no text. It is read as
+  /// the run read it.
   RunArticles(const Context& context, Output& output, const ImageRunFolder& run, std::filesystem::path manifest)
       : run_(&run), items_(run.items().begin(), run.items().end()), listed_(run.size()) {
-    if (manifest.empty()) {
+    const Json& options = run.summary().at("options");
+    const bool named = !manifest.empty();
+    if (!named) {
       if (!run.has_text()) return;
-      manifest = run.summary().at("options").value("manifest", "");
+      manifest = options.value("manifest", "");
       std::error_code ignored;
       require(std::filesystem::exists(manifest, ignored), "the run's manifest is no longer at '", manifest.string(),
               "'; name it with --manifest");
     }
-    list_ = std::make_unique<ImageList>(context, output, ImageInput{manifest}, Texts::wanted);
+    io::ReadingChoices choices = context.reading;  // No date is read, so their order does not matter.
+    add_choices_of_run("column", manifest, named, choices.columns);
+    add_choices_of_run("encoding", manifest, named, choices.encodings);
+    // A run that does not say kept its boilerplate.
+    const ImageInput input{manifest, {}, options.value("keep_boilerplate", true), choices};
+    list_ = std::make_unique<ImageList>(context, output, input, Texts::wanted);
     std::vector<bool> found(items_.size());
     for (std::size_t i = 0; i < list_->size(); ++i) {
       const std::optional<std::size_t> row = run.find(list_->items()[i].id);
@@ -73,6 +84,24 @@ class RunArticles {
   }
 
  private:
+  /// Puts the run's choices before those given now. Unless the manifest is `named` now, a new choice for all inputs is
+  /// meant for the others.
+  void add_choices_of_run(const std::string& option, const std::filesystem::path& manifest, bool named,
+                          std::vector<io::ReadingChoice>& choices) const {
+    const Json& options = run_->summary().at("options");
+    const auto earlier = options.value(option, std::vector<std::string>());
+    std::erase_if(choices, [&](const io::ReadingChoice& it) {
+      return !named && it.file.empty() && std::ranges::count(earlier, it.as_typed()) == 0;
+    });
+    const std::filesystem::path original = options.value("manifest", "");
+    for (auto place = choices.begin(); const std::string& typed : earlier) {
+      io::ReadingChoice choice = io::parse_choice("--" + option, typed);
+      if (!choice.file.empty() && io::detail::choice_for({&choice, 1}, original, original, choice.field) != nullptr)
+        choice.file = manifest;
+      place = choices.insert(place, std::move(choice)) + 1;
+    }
+  }
+
   const ImageRunFolder* run_;
   std::unique_ptr<ImageList> list_;
   std::vector<images::Item> items_;
