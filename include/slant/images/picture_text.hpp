@@ -100,7 +100,7 @@ class PictureText {
 
  private:
   /// Nearly any four letters are one edit from some word.
-  static std::size_t edits_allowed(std::size_t letters) { return letters < 5 ? 0 : letters < 8 ? 1 : 2; }
+  static std::size_t edits_allowed(std::size_t letters) { return (letters >= 5 ? 1 : 0) + (letters >= 8 ? 1 : 0); }
 
   const Lexicon* lexicon_;
   Speller speller_;

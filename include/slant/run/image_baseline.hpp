@@ -122,7 +122,7 @@ class BaselineStudy {
   }
 
  private:
-  BaselineSettings checked(BaselineSettings settings) const {
+  [[nodiscard]] BaselineSettings checked(BaselineSettings settings) const {
     settings.check();
     settings.tuning.seed = context_->seed;
     run_->stamp(*output_);

@@ -2,9 +2,10 @@
 
 // `images predict` with a baseline, which first finds the new pictures' side features.
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
-#include <functional>
+#include <memory>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -44,7 +45,7 @@ class BaselinePrediction {
     };
     const std::filesystem::path scratch = std::filesystem::temp_directory_path();
     backbone_ = describe(model.fusion.weights);
-    described_.emplace(*backbone_, scratch, pictures.size());
+    described_ = std::make_unique<DescribedPictures>(*backbone_, scratch, pictures.size());
     const auto predictor = own_backbone ? describe(model.predictor) : nullptr;
     std::optional<DescribedPictures> for_predictor;
     if (predictor) for_predictor.emplace(*predictor, scratch, pictures.size());
@@ -137,7 +138,7 @@ class BaselinePrediction {
   const BaselineModel* model_;
   std::span<const NamedPicture> pictures_;
   std::unique_ptr<images::Network> backbone_;
-  std::optional<DescribedPictures> described_;
+  std::unique_ptr<DescribedPictures> described_;
   MatrixView<const float> features_;
   Matrix<float> side_;
   std::vector<std::string> texts_;

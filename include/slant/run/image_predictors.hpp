@@ -177,9 +177,9 @@ class PredictorStudy {
       for (std::size_t j = 0; j < predicted.cols(); ++j) {
         std::size_t count = 0, high = 0;
         for (std::size_t row = 0; row < rated.scores.rows(); ++row) {
-          if (rated.counts(row, j) == 0) continue;
-          ++count;
-          if (rated.scores(row, j) > 0.5F) ++high;
+          const bool given = rated.counts(row, j) > 0;
+          count += static_cast<std::size_t>(given);
+          high += static_cast<std::size_t>(given && rated.scores(row, j) > 0.5F);
         }
         std::vector<double> guesses, truths;
         std::vector<bool> is_high;

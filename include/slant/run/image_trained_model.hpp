@@ -33,7 +33,8 @@ struct TrainedModel {
   images::Weights weights = head.network->weights();
   for (const char* tensor : {"fc.weight", "fc.bias"})
     for (float& value : weights.at(tensor).values) value = static_cast<float>(value * sharpness);
-  return {{std::move(name), images::probabilities_of(logits, sharpness), sharpness, head.history}, std::move(weights)};
+  return {TrainedModel{std::move(name), images::probabilities_of(logits, sharpness), sharpness, head.history},
+          std::move(weights)};
 }
 
 }  // namespace slant::run
