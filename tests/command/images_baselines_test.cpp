@@ -168,11 +168,7 @@ TEST_CASE("images attributes learns from raters' scales, and keeps both tuned ne
   for (std::size_t i = 0; i < 40; ++i)
     for (std::size_t rater = 0; rater < 2; ++rater)
       table += message((baseline_study() / (i % 2 == 0 ? "concepts/warm/" : "concepts/cool/")).string(), i, ".bmp,,",
-                       rater, ",", (i % 2 == 0 ? 6 : 1) + rater, ",",
-                       i % 3 == 0   ? ""
-                       : i % 3 == 1 ? "yes"
-                                    : "no",
-                       "\n");
+                       rater, ",", (i % 2 == 0 ? 6 : 1) + rater, ",", std::array{"", "yes", "no"}.at(i % 3), "\n");
   const std::filesystem::path file = dir.write("generated.csv", table);
   REQUIRE(run_baseline("attributes", {"--attributes", file, "--out", dir / "out"}).exit_code == 0);
   CHECK(read_json(dir / "out/summary.json").at("counts").at("held_out_examples") == 1);
