@@ -150,12 +150,14 @@ def main() -> None:
     ).print()
     if command:
         seconds, megabytes, vectors = command
+        of_command = left_right_accuracy(vectors, labels)
+        accuracy = min(accuracy, of_command)
         row(
             f"`slant text train`, {case}",
             rates(len(texts), seconds),
             theirs=rates(len(texts), [run.whole_seconds(options.threads) for run, _ in theirs]),
             unit="articles/s",
-            quality=f"balanced accuracy {left_right_accuracy(vectors, labels):.3f} against {mark:.3f}",
+            quality=f"balanced accuracy {of_command:.3f} against {mark:.3f}",
             our_megabytes=megabytes,
         ).print()
     if not accuracy >= mark - 0.01:

@@ -14,6 +14,7 @@ from steps import Steps, describe_cpu
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parent / "build"
+EXTRAS = {"million": "neighbors", "resnet_shapes": "resnet"}  # Run only by name, and their scripts.
 
 
 def cases(options: argparse.Namespace) -> dict[str, list[list[object]]]:
@@ -22,6 +23,7 @@ def cases(options: argparse.Namespace) -> dict[str, list[list[object]]]:
     program = ["--program", "{}"]
     threads = [*program, "--threads", options.threads]
     pictures = ["--folder", options.pictures] if options.pictures else []
+    pages = ["--pages", options.pages] if options.pages else []
     text_vectors = ["--vectors", options.text_vectors] if options.text_vectors else []
     picture_vectors = [["pictures", "--vectors", options.picture_vectors, *threads]] if options.picture_vectors else []
     doc2vec = [articles, outlets, *threads]
@@ -34,9 +36,10 @@ def cases(options: argparse.Namespace) -> dict[str, list[list[object]]]:
             [*doc2vec, "--articles", 1500, "--dimensions", 100],
             [*doc2vec, "--articles", 1500, "--dimensions", 300],
         ],
+        "extraction": [[*program, *pages]],
         "features": [[BUILD / "slant", "--threads", options.threads, *pictures]],
         "lda": [[speeches, *threads]],
-        "million": [["text", "--rows", 1_000_000, "--dims", 100, "--builds", 1, *threads]],
+        "million": [["text", "--rows", 1_000_000, "--dims", 96, "--builds", 1, *threads]],
         "neighbors": [
             ["text", *text_vectors, *threads],
             ["text", *text_vectors, "--exact", *threads],
@@ -48,13 +51,19 @@ def cases(options: argparse.Namespace) -> dict[str, list[list[object]]]:
             ["{}", "inference", "--batch", 1, "--steps", 30],
             ["{}", "inference", "--batch", 32],
         ],
+        "resnet_shapes": [
+            ["{}", "training", "--untrained"],
+            ["{}", "training", "--model", "resnet18.a1_in1k", "--batch", 7, "--side", 160, "--steps", 10],
+            ["{}", "inference", "--model", "resnet18.a1_in1k", "--batch", 3, "--side", 160, "--steps", 30],
+            ["{}", "inference", "--batch", 5, "--side", 288],
+        ],
         "rewiring": [[*program]],
         "soft_impute": [["paper", *threads], ["sparse", "--methods", "als", *threads]],
     }
 
 
 def measure(steps: Steps, name: str, runs: list[list[object]], threads: int) -> list[Row]:
-    script = "neighbors" if name == "million" else name
+    script = EXTRAS.get(name, name)
     program = BUILD / "bench" / f"bench_{script}"
     rows = []
     for number, arguments in enumerate(runs, 1):
@@ -71,18 +80,19 @@ def measure(steps: Steps, name: str, runs: list[list[object]], threads: int) -> 
 def main() -> int:
     sample = BUILD / "bench" / "sample"
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="the benchmarks to run; by default all but million")
+    parser.add_argument("names", nargs="*", help=f"the benchmarks to run; by default all but {', '.join(EXTRAS)}")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--articles", type=Path, default=sample / "articles.jsonl", help="by default, generated ones")
     parser.add_argument("--speeches", type=Path, default=sample / "speeches.jsonl")
     parser.add_argument("--outlets", type=Path, default=sample / "outlets.csv")
     parser.add_argument("--pictures", type=Path, help="a folder of JPEG files; by default, generated ones")
+    parser.add_argument("--pages", type=Path, help="a folder of saved pages; by default, generated ones")
     parser.add_argument("--text-vectors", type=Path, help="a vectors.npy of `slant text train`; by default, generated")
     parser.add_argument("--picture-vectors", type=Path, help="a features.npy of `slant images features`")
     parser.add_argument("--minutes", type=float, default=120, help="the limit for everything")
     options = parser.parse_args()
     known = cases(options)
-    names = options.names or [name for name in (*known, "micro") if name != "million"]
+    names = options.names or [name for name in (*known, "micro") if name not in EXTRAS]
     if unknown := set(names) - {*known, "micro"}:
         parser.error(f"there is no benchmark {', '.join(sorted(unknown))}; there are {', '.join(known)} and micro")
 
