@@ -32,10 +32,6 @@ struct TextVectors {
   Matrix<float> vectors;
   /// For each text. At 0 its vector is zero.
   std::vector<std::size_t> known_words;
-
-  [[nodiscard]] std::size_t without_words() const {
-    return static_cast<std::size_t>(std::ranges::count(known_words, 0));
-  }
 };
 
 /// Infers a stage's vectors batch by batch, on the device that suits the whole stage. The context and the model must

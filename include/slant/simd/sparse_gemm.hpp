@@ -184,11 +184,10 @@ void multiply_sparse(MatrixView<const T> left, Panels<T> right, MatrixView<T> ou
     const std::size_t done = cols > 0 && detail::is_sparse(columns(left, begin, end - begin), words) ? cols : 0;
     T* const sums = detail::with_room(scratch.sums, rows * width);
     for (std::size_t col = 0; col < done; col += width) {
+      const T* const next_cols = col + width < done ? right.at(begin, col + width) : right.at(end % right.depth, 0);
       for (std::size_t k = begin; k < end; k += word_depth) {
         const bool last = k + word_depth >= end;
-        const T* const next = !last                ? right.at(k + word_depth, col)
-                              : col + width < done ? right.at(begin, col + width)
-                                                   : right.at(end % right.depth, 0);
+        const T* const next = last ? next_cols : right.at(k + word_depth, col);
         const detail::WordTerms<T> terms{words + (k - begin) / word_depth * rows,
                                          columns(left, k, std::min(word_depth, end - k)), right.at(k, col), next,
                                          right.depth * tile_cols<T>};

@@ -59,10 +59,10 @@ void norm_gradient(Workspace<T>& space, const Shape& shape, const T* input, cons
                    const NormChannels<T>& norm, bool batch_moments, T* output_gradient, T* gain_gradient,
                    T* bias_gradient, T* input_gradient) {
   const T* const mean = norm.mean;
-  const auto before_relu = [output_gradient, signs = rectified.signs, place = SignPlaces<T>(shape)]<class P>(
-                               P, std::size_t at) {
+  const auto before_relu = [output_gradient, rectified, place = SignPlaces<T>(shape)]<class P>(P, std::size_t at) {
     const P gradient = P::load(output_gradient + at);
-    return signs == nullptr ? gradient : where_noted(signs + place(at), gradient);
+    if (rectified.signs != nullptr) return where_noted(rectified.signs + place(at), gradient);
+    return rectified.output == nullptr ? gradient : where_greater(P::load(rectified.output + at), 0, gradient);
   };
   const Matrix<double> sums =
       channel_sums(space, shape, [=]<class P>(std::size_t at, std::size_t c, P& sum, P& moment) {
@@ -80,7 +80,7 @@ void norm_gradient(Workspace<T>& space, const Shape& shape, const T* input, cons
     line(1, c) = slope;
   }
   const T *const intercept = &line(0, 0), *const slope = &line(1, 0), *const scale = norm.scale;
-  const bool shared = rectified.shared && rectified.signs != nullptr;
+  const bool shared = rectified.shared;
   for_channel_packs<T>(space.cpu(), shape, [=]<class P>(P zero, std::size_t at, std::size_t c) {
     const P gradient = before_relu(zero, at);
     if (shared) gradient.store(output_gradient + at);
