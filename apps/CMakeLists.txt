@@ -36,3 +36,18 @@ if(SLANT_CUDA)
   slant_configure_program(slant_cuda)
   add_dependencies(slant slant_cuda)
 endif()
+
+# Only `images faces` loads this, so no other command waits for dlib and its BLAS, or needs them.
+option(SLANT_DLIB "Build the module that finds faces, if dlib is installed" ON)
+# dlib's own CMake package names development files of BLAS and LAPACK that Debian does not install with it.
+find_path(SLANT_DLIB_INCLUDE_DIR dlib/dnn/core.h)
+find_library(SLANT_DLIB_LIBRARY dlib)
+if(SLANT_DLIB AND SLANT_DLIB_INCLUDE_DIR AND SLANT_DLIB_LIBRARY)
+  add_library(slant_dlib MODULE dlib/module.cpp)
+  target_include_directories(slant_dlib SYSTEM PRIVATE ${SLANT_DLIB_INCLUDE_DIR})
+  target_link_libraries(slant_dlib PRIVATE slant::slant ${SLANT_DLIB_LIBRARY})
+  set_target_properties(slant_dlib PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  slant_configure_program(slant_dlib)
+  add_dependencies(slant slant_dlib)
+endif()

@@ -119,8 +119,40 @@ void compare_networks(const Cpu& /*cpu*/, images::NetworksIn<precision>& gpu) {
   compare(*cpu, gpu, spec, precision == images::Precision::bf16 ? in_bf16 : in_fp32);
 }
 
+/// Three steps that change no weight: a GPU runs the first, records the second and replays the third.
+std::array<std::vector<float>, 4> exercise(images::Autoencoder& network) {
+  const images::AutoencoderSpec& spec = network.spec();
+  Random random(1);
+  std::vector<std::uint8_t> faces(spec.batch * images::face_bytes), mirrored(spec.batch);
+  std::vector<float> attributes(spec.batch * spec.attributes), noise(spec.batch * spec.code_size()), losses;
+  for (std::size_t step = 0; step < 3; ++step) {
+    for (std::uint8_t& level : faces) level = static_cast<std::uint8_t>(random.below(256));
+    for (auto* values : {&attributes, &noise})
+      for (float& value : *values) value = static_cast<float>(random.uniform());
+    mirrored.at(step) = 1;
+    losses.push_back(static_cast<float>(network.start_step({faces, mirrored, attributes, noise}, 0)()));
+  }
+  const Matrix<float> codes = network.encode(faces);
+  const Matrix<std::uint8_t> drawn = network.decode(noise, attributes);
+  std::vector<float> levels(drawn.values().begin(), drawn.values().end());
+  for (float& level : levels) level -= 127.5F;
+  return {losses, network.optimiser_state().means, {codes.values().begin(), codes.values().end()}, levels};
+}
+
+void compare_autoencoders(const Cpu& /*cpu*/, images::AutoencoderWork& gpu) {
+  const images::AutoencoderSpec spec{.attributes = outputs, .width = 8, .batch = 4, .divergence = 0.01};
+  const auto cpu = cpu_backend(Cpu(1));
+  const auto [losses, gradients, codes, faces] = exercise(*cpu->autoencoder(spec, 1, 0));
+  const auto found = exercise(*gpu.autoencoder(spec, 1));
+  require_close("the losses", found[0], losses, in_fp32.forward);
+  require_close_throughout(found[1], gradients, 4 * in_fp32.gradients);
+  require_close("the codes", found[2], codes, in_fp32.forward);
+  require_close("the faces", found[3], faces, 4 * in_fp32.forward);  // A level may round the other way.
+}
+
 }  // namespace
 
+GpuCheck autoencoders_check() { return check_of(compare_autoencoders); }
 GpuCheck bf16_networks_check() { return check_of(compare_networks<images::Precision::bf16>); }
 GpuCheck fp32_networks_check() { return check_of(compare_networks<images::Precision::fp32>); }
 

@@ -13,6 +13,7 @@ void add_extract(CommandLine& line);
 void add_images(CommandLine& line);
 void add_images_baselines(CommandLine& line);
 void add_images_explain(CommandLine& line);
+void add_images_faces(CommandLine& line);
 void add_images_run(CommandLine& line);
 void add_sample_images(CommandLine& line);
 void add_quotes_match(CommandLine& line);

@@ -52,6 +52,7 @@ inline void require_close(std::string_view what, std::span<const float> gpu, std
 // Each is defined in a check_*.cpp.
 GpuCheck bf16_networks_check();
 GpuCheck fp32_networks_check();
+GpuCheck autoencoders_check();
 GpuCheck neighbors_check();
 GpuCheck doc2vec_check();
 GpuCheck alignment_check();
@@ -59,7 +60,7 @@ GpuCheck completion_check();
 
 /// One for each kind of work.
 [[nodiscard]] inline std::vector<GpuCheck> gpu_checks() {
-  return {bf16_networks_check(), fp32_networks_check(), neighbors_check(),
+  return {bf16_networks_check(), fp32_networks_check(), autoencoders_check(), neighbors_check(),
           doc2vec_check(),       alignment_check(),     completion_check()};
 }
 

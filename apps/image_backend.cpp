@@ -25,11 +25,7 @@ class BestBackend final : public images::Backend {
   explicit BestBackend(run::Context context) : context_(std::move(context)), cpu_(cpu_backend(context_.cpu)) {}
 
   void expect(const NetworkSpec& spec, double passes) override {
-    // A thread does 120 billion multiply-adds a second, but many threads share one memory.
-    const double rate = 1.2e11 * std::pow(static_cast<double>(context_.cpu.threads()), 0.8);
-    // A generous allowance for opening a GPU, checking it and planning the convolutions.
-    constexpr double gpu_start_seconds = 8;
-    (spec.backbone ? large_backbone_work_ : large_head_work_) = passes * multiply_adds(spec) / rate > gpu_start_seconds;
+    (spec.backbone ? large_backbone_work_ : large_head_work_) = repays_a_gpu(passes * multiply_adds(spec));
   }
 
   [[nodiscard]] std::unique_ptr<images::Network> network(const NetworkSpec& spec, std::uint64_t seed) override {
@@ -49,7 +45,24 @@ class BestBackend final : public images::Backend {
         [&] { return cpu_->neighbors(rows, k, seed, progress); });
   }
 
+  [[nodiscard]] std::unique_ptr<images::Autoencoder> autoencoder(const images::AutoencoderSpec& spec,
+                                                                 std::uint64_t seed, std::size_t steps) override {
+    constexpr double multiply_adds_a_face = 2e8;  // Forward and back.
+    return run::on_best_device<images::AutoencoderWork>(
+        context_, "face model", repays_a_gpu(multiply_adds_a_face * static_cast<double>(steps * spec.batch)),
+        [&](images::AutoencoderWork& gpu) { return gpu.autoencoder(spec, seed); },
+        [&] { return cpu_->autoencoder(spec, seed, steps); });
+  }
+
  private:
+  [[nodiscard]] bool repays_a_gpu(double work) const {
+    // A thread does 120 billion multiply-adds a second, but many threads share one memory.
+    const double rate = 1.2e11 * std::pow(static_cast<double>(context_.cpu.threads()), 0.8);
+    // A generous allowance for opening a GPU, checking it and planning the convolutions.
+    constexpr double gpu_start_seconds = 8;
+    return work / rate > gpu_start_seconds;
+  }
+
   [[nodiscard]] images::NetworkWork* find_networks(bool worthwhile) const {
     if (context_.accelerator != nullptr && context_.accelerator->full_precision())
       return run::find_gpu<images::NetworksIn<images::Precision::fp32>>(context_, worthwhile);

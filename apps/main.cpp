@@ -23,6 +23,7 @@ void run_arguments(std::vector<std::string> arguments, const run::Context* paren
   add_images(line);
   add_images_explain(line);
   add_images_baselines(line);
+  add_images_faces(line);
   add_report(line);
   add_sample_images(line);
   add_sample_quotes(line);

@@ -14,7 +14,7 @@
 namespace slant::app {
 
 /// They pass C++ objects, so both must come from one source. Raise the number when a kind of work changes.
-[[nodiscard]] inline std::string module_version() { return message(version, ", interface 1"); }
+[[nodiscard]] inline std::string module_version() { return message(version, ", interface 2"); }
 
 struct GpuDescription {
   std::string name;

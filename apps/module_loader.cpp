@@ -9,9 +9,25 @@ namespace {
 
 bool has_driver() { return ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) != nullptr; }
 
+/// What the library's entry gives, if it was built with the program.
+template <class Entry>
+const auto& enter(void* library, const std::string& file, const char* entry_name, const char* kind) {
+  const auto entry = reinterpret_cast<Entry*>(::dlsym(library, entry_name));
+  require<DeviceError>(entry != nullptr, file, " is not Slant's ", kind, " module");
+  const char* its_version = "";
+  const auto* module = entry(&its_version);
+  require<DeviceError>(its_version == module_version(), file, " has version ", its_version, ", and the program ",
+                       module_version(), "; build both again");
+  return *module;
+}
+
+/// A whole path, so that neither the working directory nor a search path has a say.
+std::string beside_program(const char* name) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
 const Module& open_module() {
-  // A whole path, so that neither the working directory nor a search path has a say.
-  const std::string file = std::filesystem::read_symlink("/proc/self/exe").replace_filename("libslant_cuda.so");
+  const std::string file = beside_program("libslant_cuda.so");
   require<NoGpu>(std::filesystem::exists(file), "this build has no CUDA module: there is no ", file);
   void* library = ::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
@@ -19,16 +35,19 @@ const Module& open_module() {
     require<NoGpu>(has_driver(), "no NVIDIA driver is installed, and ", reason);
     throw DeviceError(reason);
   }
-  const auto entry = reinterpret_cast<decltype(&slant_module)>(::dlsym(library, "slant_module"));
-  require<DeviceError>(entry != nullptr, file, " is not Slant's CUDA module");
-  const char* its_version = "";
-  const Module* module = entry(&its_version);
-  require<DeviceError>(its_version == module_version(), file, " has version ", its_version, ", and the program ",
-                       module_version(), "; build both again");
-  return *module;
+  return enter<decltype(slant_module)>(library, file, "slant_module", "CUDA");
 }
 
 }  // namespace
+
+const FaceModule& load_face_module() {
+  const std::string file = beside_program("libslant_dlib.so");
+  void* library = ::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr)
+    throw Error(message("finding faces needs dlib: install it (libdlib-dev and libdlib-data in Debian), and build ",
+                        "again (", ::dlerror(), ')'));
+  return enter<decltype(slant_face_module)>(library, file, "slant_face_module", "dlib");
+}
 
 LoadedModule load_module() {
   const Module& module = open_module();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "face_module.hpp"
 #include "module_interface.hpp"
 
 namespace slant::app {
@@ -26,5 +27,9 @@ struct NamedGpu {
 
 /// Throws as `load_module` does.
 [[nodiscard]] NamedGpu open_first_gpu();
+
+/// Loads the dlib module that lies beside the program, for good. Without it, throws an `Error` that says what to
+/// install.
+[[nodiscard]] const FaceModule& load_face_module();
 
 }  // namespace slant::app

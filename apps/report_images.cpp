@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "slant/run/face_files.hpp"
 #include "slant/run/image_baseline_folders.hpp"
 
 #include "report_pictures.hpp"
@@ -206,6 +207,24 @@ Json text_gallery(const ImageRunFolder& run, ReportPictures& pictures, const std
   return {{"title", ""}, {"pictures", cards}};
 }
 
+/// Embeds the first few faces of the first few figures. The files go in as they are, with their marks.
+Json redrawn_faces(const ImageRunFolder& run, ReportPage& page) {
+  constexpr std::size_t most_figures = 6, most_each = 3;
+  std::map<std::string, std::size_t> counts;
+  Json shown = Json::array();
+  for (io::RecordReader reader(run.path("faces/pictures.csv"), {{"number", "figure", "id", "side"}, {"outlet"}});
+       reader.next();) {
+    if (++counts[std::string(reader.field("figure"))] > most_each || counts.size() > most_figures) continue;
+    const auto number = static_cast<std::size_t>(stored_number(reader, "number"));
+    Json& face = shown.emplace_back(Json::object());
+    for (const char* name : {"number", "figure", "id", "side", "outlet"}) face[name] = reader.field(name);
+    for (const std::string_view view : run::face_views)
+      if (const auto file = run.path("faces") / run::face_file(number, view); std::filesystem::exists(file))
+        page.add_picture(message("face/", number, '/', view), io::MappedFile(file).bytes());
+  }
+  return shown;
+}
+
 }  // namespace
 
 void add_images_data(ReportPage& page) {
@@ -258,6 +277,16 @@ void add_images_data(ReportPage& page) {
     table("votes/accuracy.csv", {"votes", "tag", "pictures", "model", "accuracy", "low", "high", "p_value"});
     table("votes/changes.csv", {"vote", "vote_with_text", "votes"});
   }
+  Json faces = addition(run, "faces");
+  if (!faces.is_null()) {
+    faces["options"].erase("weights");
+    faces["shown"] = redrawn_faces(run, page);
+    table("faces/figures.csv",
+          {"figure", "known_by", "left_faces", "right_faces", "held_out", "reconstruction_error", "mean_face_error"});
+    table("faces/differences.csv",
+          {"figure", "attribute", "left", "right", "difference", "low", "high", "beyond_noise"});
+    table("faces/predictor.csv", {"name", "auc"});
+  }
   page.add_text("study.json", io::json_text({{"data", describe_data(run)},
                                              {"galleries", galleries(run, pictures)},
                                              {"duplicates", duplicates(run, pictures)},
@@ -265,6 +294,7 @@ void add_images_data(ReportPage& page) {
                                              {"pairs", pairs},
                                              {"words", words},
                                              {"votes", votes},
+                                             {"faces", faces},
                                              {"shortened", shortened}}));
   pictures.embed(page);
 }

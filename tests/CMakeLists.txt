@@ -53,4 +53,13 @@ slant_configure_program(slant_fake_gpu)
 add_dependencies(command_tests slant_fake_gpu)
 target_compile_definitions(command_tests PRIVATE SLANT_FAKE_MODULE="$<TARGET_FILE:slant_fake_gpu>")
 
+# A dlib module that takes each square of a picture for a face.
+add_library(slant_fake_dlib MODULE command/fake_dlib/module.cpp)
+target_include_directories(slant_fake_dlib PRIVATE ${PROJECT_SOURCE_DIR}/apps)
+target_link_libraries(slant_fake_dlib PRIVATE slant::slant)
+slant_configure_program(slant_fake_dlib)
+add_dependencies(command_tests slant_fake_dlib)
+target_compile_definitions(command_tests PRIVATE
+  SLANT_FAKE_DLIB="$<TARGET_FILE:slant_fake_dlib>" $<$<TARGET_EXISTS:slant_dlib>:SLANT_HAS_DLIB>)
+
 add_subdirectory(headers)

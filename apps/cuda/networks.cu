@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "slant/cuda/nn.cuh"
+#include "slant/images/device_autoencoder.hpp"
 #include "slant/images/device_network.hpp"
 
 #include "networks.cuh"
@@ -53,6 +54,10 @@ std::unique_ptr<images::Network> Networks::make(const images::NetworkSpec& spec,
   if (spec.backbone && precision == images::Precision::bf16)
     return std::make_unique<CudaNetwork<Bf16>>(devices_->bf16, spec, seed);
   return std::make_unique<CudaNetwork<float>>(devices_->fp32, spec, seed);
+}
+
+std::unique_ptr<images::Autoencoder> Networks::make(const images::AutoencoderSpec& spec, std::uint64_t seed) {
+  return std::make_unique<images::DeviceAutoencoder<CudaDevice<float>>>(devices_->fp32, spec, seed);
 }
 
 }  // namespace slant::cuda

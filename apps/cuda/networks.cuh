@@ -19,6 +19,8 @@ class Networks {
   /// A network without a backbone runs in fp32 whatever the precision.
   [[nodiscard]] std::unique_ptr<images::Network> make(const images::NetworkSpec& spec, std::uint64_t seed,
                                                       images::Precision precision);
+  /// Always in fp32.
+  [[nodiscard]] std::unique_ptr<images::Autoencoder> make(const images::AutoencoderSpec& spec, std::uint64_t seed);
 
  private:
   struct Devices;

@@ -22,6 +22,18 @@ class CudaNetworks final : public NetworksIn<precision> {
   cuda::Networks networks_;
 };
 
+class CudaAutoencoders final : public images::AutoencoderWork {
+ public:
+  explicit CudaAutoencoders(cuda::Gpu& gpu) : networks_(gpu) {}
+  [[nodiscard]] std::unique_ptr<images::Autoencoder> autoencoder(const images::AutoencoderSpec& spec,
+                                                                 std::uint64_t seed) override {
+    return networks_.make(spec, seed);
+  }
+
+ private:
+  cuda::Networks networks_;
+};
+
 class CudaNeighbors final : public images::NeighborWork {
  public:
   explicit CudaNeighbors(cuda::Gpu& gpu) : gpu_(&gpu) {}
@@ -36,6 +48,7 @@ class CudaNeighbors final : public images::NeighborWork {
 
 const Offer<NetworksIn<Precision::bf16>, CudaNetworks<Precision::bf16>> bf16_networks;
 const Offer<NetworksIn<Precision::fp32>, CudaNetworks<Precision::fp32>> fp32_networks;
+const Offer<images::AutoencoderWork, CudaAutoencoders> autoencoders;
 const Offer<images::NeighborWork, CudaNeighbors> neighbors;
 
 }  // namespace

@@ -146,8 +146,8 @@ TEST_CASE("devices lists the GPU, and checks each kind of work") {
   CHECK(sound.exit_code == 0);
   const Outcome faulty = with_fake_gpu().run({"devices", "--check"}, "numbers");
   CHECK(faulty.exit_code == 1);
-  for (const std::string work :
-       {"networks in bf16", "networks in fp32", "neighbours", "Doc2Vec", "alignment", "matrix completion"}) {
+  for (const std::string work : {"networks in bf16", "networks in fp32", "face autoencoders", "neighbours", "Doc2Vec",
+                                 "alignment", "matrix completion"}) {
     CHECK_THAT(sound.out, ContainsSubstring(work + ": ok"));
     CHECK_THAT(faulty.out, ContainsSubstring(work + ": FAILED"));
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "slant/images/device_autoencoder.hpp"
 #include "slant/images/device_network.hpp"
 
 #include "nn/helpers.hpp"
@@ -136,6 +137,55 @@ TEMPLATE_TEST_CASE("residual blocks on a GPU are the CPU's", "[nn]", float, Bf16
   compare_block(device, {3, 7, 6, 16}, true, 8, 2);
   compare_block(device, {3, 5, 6, 8}, false, 8, 1);
   compare_block(device, {3, 7, 6, 3}, false, 5, 2);
+}
+
+TEMPLATE_TEST_CASE("an autoencoder's layers and loss on a GPU are the CPU's", "[nn][faces]", float, Bf16) {
+  cuda::Gpu gpu;
+  Device<TestType> device(gpu);
+  const Shape shape{2, 5, 3, 36};
+  for (const std::size_t factor : {2, 3})
+    compare(device, [&]<class D>(D&, ParameterLayout&) { return PixelShuffle<D>(factor); }, shape);
+  const auto code = [&]<class D>(D& on, ParameterLayout&) {
+    return GaussianCode<D>(on, {on, coarse_normals(3, shape.size() / 2)}, 0.5);
+  };
+  compare(device, code, shape);
+
+  const auto loss = [&]<class D>(D& on) {
+    const Loss<D> found = pixel_loss(on, Tensor<D>(on, shape, coarse_normals(1, shape.size())),
+                                     Tensor<D>(on, shape, coarse_normals(2, shape.size())), {.edges = 3});
+    return std::pair(found.terms.download(on), found.gradient.read(on));
+  };
+  Float cpu(Cpu(1));
+  CHECK(relative_error(loss(device).first, loss(cpu).first) < 2e-5);
+  CHECK(relative_error(loss(device).second, loss(cpu).second) < (is_float<TestType> ? 2e-5 : Bounds{}.gradient));
+}
+
+TEST_CASE("a face autoencoder trains on a GPU as on the CPU, also when its step is replayed", "[nn][faces]") {
+  const images::AutoencoderSpec spec{.attributes = 2, .width = 2, .code_channels = 2, .batch = 2, .divergence = 0.01};
+  const auto train = [&]<class D>(D& on) {
+    images::DeviceAutoencoder<D> network(on, spec, 1);
+    Random random(1);
+    std::vector<std::uint8_t> faces(spec.batch * images::face_bytes);
+    Trip result;
+    for (int step = 0; step < 3; ++step) {
+      for (std::uint8_t& level : faces) level = static_cast<std::uint8_t>(random.below(256));
+      const double loss = network.start_step({faces, std::array<std::uint8_t, 2>{0, 1}, normals<float>(random, 4),
+                                              normals<float>(random, 2 * spec.code_size())},
+                                             1e-5)();
+      result.statistics.push_back(static_cast<float>(loss));
+    }
+    result.gradients = network.optimiser_state().means;
+    const Matrix<std::uint8_t> drawn = network.decode(network.encode(faces).values(), normals<float>(random, 4));
+    result.output.assign(drawn.values().begin(), drawn.values().end());
+    return result;
+  };
+  cuda::Gpu gpu;
+  Device<float> device(gpu);
+  Float cpu(Cpu(1));
+  const Trip actual = train(device), expected = train(cpu);
+  CHECK(relative_error(actual.statistics, expected.statistics) < 1e-4);
+  CHECK(relative_error(actual.gradients, expected.gradients) < 0.02);  // Rounding flips some ReLUs.
+  CHECK(relative_error(actual.output, expected.output) < 0.002);
 }
 
 #ifdef __CUDACC__
@@ -357,6 +407,9 @@ TEMPLATE_TEST_CASE("cuDNN can plan every pass of ResNet's convolutions for an H1
   check({37, 28, 28, 256}, 256, {3, 2, 1});
   check({64, 14, 14, 1024}, 2048, {1, 2, 0});
   check({1, 7, 5, 5}, 3, {3, 2, 0});
+  if (!is_float<TestType>) return;
+  check({16, 64, 64, 3}, 32, {3, 2, 1});  // The face autoencoder's first and last.
+  check({16, 32, 32, 32}, 12, {3, 1, 1});
 }
 
 TEST_CASE("ResNet-50 trains to the same bits twice, with the host running ahead", "[nn][large]") {

@@ -91,6 +91,21 @@ class LossLayer : public Layer<Double> {
   double error_;
 };
 
+/// The same for the pixel loss of a variational code, with the code's divergence.
+class RedrawLayer : public LossLayer {
+ public:
+  [[nodiscard]] Tensor<Double> forward(Pass<Double>& pass, const Tensor<Double>& input) const override {
+    Double& device = pass.device();
+    Random random(1);
+    const GaussianCode<Double> code(device, {device, normals(random, input.size() / 2)}, 0.3);
+    const Tensor<Double> drawn = code.forward(pass, input);
+    const auto loss = pixel_loss(device, drawn, {device, drawn.shape(), normals(random, drawn.size())}, {.edges = 2});
+    const double divergence = Loss<Double>{code.divergences(), {}}.value(device);
+    pass.save(code.backward(pass, loss.gradient, InputGradient::wanted));
+    return {device, {1}, std::vector{loss.value(device) + divergence}};
+  }
+};
+
 TEST_CASE("every layer's gradients match central differences") {
   const Mode mode = GENERATE(Mode::training, Mode::frozen_statistics);
   ParameterLayout layout;
@@ -108,6 +123,10 @@ TEST_CASE("every layer's gradients match central differences") {
   SECTION("average pooling") { check(GlobalAveragePool<Double>(), map); }
   SECTION("concatenation") { check(SelfJoin(layout), map); }
   SECTION("cross-entropy") { check(LossLayer(), {4, 1, 1, 3}); }
+  SECTION("pixel shuffle") { check(PixelShuffle<Double>(2), {2, 3, 5, 12}); }
+  SECTION("a Gaussian code and the pixel loss") {
+    for (const Shape shape : {Shape{2, 3, 4, 6}, Shape{1, 1, 2, 2}, Shape{2, 2, 1, 2}}) check(RedrawLayer(), shape);
+  }
   SECTION("convolution, norm and ReLU") { check(ConvNorm<Double>(layout, "c", "bn", {5, 6, {3, 1, 1}}), map); }
   SECTION("a residual block of one step") {
     check(ResidualBlock<Double>({ConvNorm<Double>(layout, "c", "bn", {5, 5, {3, 1, 1}})}), map);

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <limits>
+#include <numbers>
+#include <numeric>
 #include <vector>
 
 #include "nn/helpers.hpp"
@@ -81,6 +83,37 @@ TEST_CASE("cross-entropy is exact for extreme logits") {
   const auto loss = cross_entropy(device, logits, std::vector<std::uint32_t>{1, 0});
   CHECK(loss.value(device) == Approx((2000 + std::log(2.0)) / 2));
   CHECK(loss.gradient.download(device) == std::vector<float>{0.5F, -0.5F, -0.25F, 0.25F});
+}
+
+TEST_CASE("a pixel shuffle lays channels out as squares, row by row") {
+  Double device;
+  Parameters<Double> parameters(device, {});
+  Pass<Double> pass(parameters, Mode::inference);
+  std::vector<double> values(32);
+  std::iota(values.begin(), values.end(), 0.0);
+  const Tensor<Double> output = PixelShuffle<Double>(2).forward(pass, {device, {2, 1, 2, 8}, values});
+  CHECK(output.shape() == Shape{2, 2, 4, 2});
+  CHECK(output.download(device) == std::vector<double>{0,  1,  2,  3,  8,  9,  10, 11, 4,  5,  6,  7,  12, 13, 14, 15,
+                                                       16, 17, 18, 19, 24, 25, 26, 27, 20, 21, 22, 23, 28, 29, 30, 31});
+  CHECK_THROWS_WITH(PixelShuffle<Double>(2).forward(pass, output), ContainsSubstring("squares of 4"));
+}
+
+TEST_CASE("the pixel loss and a Gaussian code give their formulas' values") {
+  Double device;
+  const Shape square{1, 2, 2, 1};
+  const Tensor<Double> output(device, square, std::vector<double>{2, 3, 5, 1}),
+      target(device, square, std::vector(4, 1.0));
+  // The errors are 1, 2, 4 and 0. They step by 1 and 4 across, and by 3 and 2 down.
+  CHECK(pixel_loss(device, output, target).value(device) == Approx(21.0 / 4));
+  CHECK(pixel_loss(device, output, target, {.edges = 0.5}).value(device) == Approx((21 + 0.5 * 30) / 4));
+
+  Parameters<Double> parameters(device, {});
+  Pass<Double> pass(parameters, Mode::inference);
+  const GaussianCode<Double> code(device, {device, std::vector<double>{2, 2, 2}}, 3);
+  const std::vector<double> means_and_logits{1, 0, 0, 0, 800, -800};
+  CHECK(code.forward(pass, {device, {1, 1, 1, 6}, means_and_logits}).download(device) == std::vector<double>{2, 2, 0});
+  const std::vector<double> divergences{3 * (0.125 + std::numbers::ln2), 0, 3 * 799.5};
+  CHECK(relative_error(code.divergences().download(device), divergences) < 1e-12);
 }
 
 TEST_CASE("misuse is refused with the cause") {

@@ -97,6 +97,7 @@ function findingsSection(study) {
   items.push(...study.baselines.map((baseline) => ({text: baselineFinding(study, baseline)})));
   if (study.votes) items.push({text: votesFinding(study)});
   if (study.words) items.push({text: wordsFinding(study)});
+  if (study.faces) items.push({text: facesFinding(study.faces)});
   if (counts.skipped_records > 0)
     items.push({text: `Passed over: ${plural(counts.skipped_records, 'record')}. The run's skipped.csv tells why.`});
   return section(

@@ -53,7 +53,7 @@ function dataSection({summary: {counts, unseen_outlets: unseen}, classes, data})
 
 async function buildReport() {
   const study = await readStudy();
-  const absent = ['pairs', 'words', 'votes'].filter((name) => !(/** @type {Row} */ (study)[name]));
+  const absent = ['pairs', 'words', 'votes', 'faces'].filter((name) => !(/** @type {Row} */ (study)[name]));
   absent.push(...[...baselineKinds.keys()].filter((kind) => study.baselines.every((it) => it.kind !== kind)));
   const made = provenance(study.summary);
   if (absent.length)
@@ -73,6 +73,7 @@ async function buildReport() {
       study.votes && votesSection(study),
       study.pairs && pairsSection(study),
       study.words && wordsSection(study),
+      study.faces && facesSection(study, study.faces),
       dataSection(study),
       duplicatesSection(study),
       trainingSection(study),

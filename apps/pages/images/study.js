@@ -30,6 +30,7 @@ async function readStudy() {
     duplicates: parts.duplicates,
     baselines,
     pairs: parts.pairs,
+    faces: parts.faces ? await readFaces(parts.faces) : null,
     words: parts.words && {
       ...parts.words,
       list: await readCsv('words/words.csv'),

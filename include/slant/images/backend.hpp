@@ -13,6 +13,7 @@
 #include "slant/core/matrix.hpp"
 #include "slant/core/pending.hpp"
 #include "slant/core/progress.hpp"
+#include "slant/images/autoencoder.hpp"
 #include "slant/nn/adam_options.hpp"
 #include "slant/nn/resnet_options.hpp"
 #include "slant/nn/state.hpp"
@@ -121,6 +122,11 @@ class Backend {
   /// Each row's k nearest rows by cosine, itself among them.
   [[nodiscard]] virtual search::NeighborTable neighbors(MatrixView<const float> rows, std::size_t k, std::uint64_t seed,
                                                         const ProgressCallback& progress) = 0;
+  /// It will train for about `steps` steps, which a backend that chooses between devices goes by.
+  [[nodiscard]] virtual std::unique_ptr<Autoencoder> autoencoder(const AutoencoderSpec& /*spec*/,
+                                                                 std::uint64_t /*seed*/, std::size_t /*steps*/) {
+    throw InvalidArgument("this backend has no autoencoder");
+  }
 };
 
 }  // namespace slant::images

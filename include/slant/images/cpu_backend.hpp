@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 
+#include "slant/images/device_autoencoder.hpp"
 #include "slant/images/device_network.hpp"
 #include "slant/nn/cpu/device.hpp"
 #include "slant/search/hnsw.hpp"
@@ -16,6 +17,11 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Network> network(const NetworkSpec& spec, std::uint64_t seed) override {
     return std::make_unique<DeviceNetwork<nn::CpuDevice<float>>>(device_, spec, seed);
+  }
+
+  [[nodiscard]] std::unique_ptr<Autoencoder> autoencoder(const AutoencoderSpec& spec, std::uint64_t seed,
+                                                         std::size_t /*steps*/) override {
+    return std::make_unique<DeviceAutoencoder<nn::CpuDevice<float>>>(device_, spec, seed);
   }
 
   [[nodiscard]] search::NeighborTable neighbors(MatrixView<const float> rows, std::size_t k, std::uint64_t seed,

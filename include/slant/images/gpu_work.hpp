@@ -1,6 +1,6 @@
 #pragma once
 
-// The two halves of a `Backend` as a GPU offers them. Each is chosen, and checked against the CPU, by itself.
+// The parts of a `Backend` as a GPU offers them. Each is chosen, and checked against the CPU, by itself.
 
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +21,13 @@ template <Precision precision>
 class NetworksIn : public NetworkWork {
  public:
   static constexpr std::string_view work_name = precision == Precision::bf16 ? "networks in bf16" : "networks in fp32";
+};
+
+class AutoencoderWork {
+ public:
+  static constexpr std::string_view work_name = "face autoencoders";
+  virtual ~AutoencoderWork() = default;
+  [[nodiscard]] virtual std::unique_ptr<Autoencoder> autoencoder(const AutoencoderSpec& spec, std::uint64_t seed) = 0;
 };
 
 class NeighborWork {

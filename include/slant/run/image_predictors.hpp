@@ -17,8 +17,7 @@
 #include "slant/images/rated_examples.hpp"
 #include "slant/run/image_baseline.hpp"
 #include "slant/run/image_prediction.hpp"
-#include "slant/run/image_ratings.hpp"
-#include "slant/stats/ranking.hpp"
+#include "slant/run/image_predictor_quality.hpp"
 
 namespace slant::run {
 namespace detail {
@@ -57,7 +56,7 @@ class PredictorStudy {
     const images::RatedExamples rated =
         images::rate_examples(ratings_->scores, usable(described.rows(), examples), examples.features.rows(),
                               ratings_->merging, context_->seed);
-    require_enough(rated);
+    require_learnable(*output_, *ratings_, rated);
     reading.stop();
 
     auto training = output_->time("training the predictor");
@@ -128,22 +127,6 @@ class PredictorStudy {
     return of_rating;
   }
 
-  void require_enough(const images::RatedExamples& rated) const {
-    constexpr std::size_t least = 10;
-    const std::size_t count = rated.training.size() + rated.validation.size();
-    const std::string_view hint = output_->skipped() > 0 ? "; skipped.csv tells why others were passed over" : "";
-    require<DataError>(count >= least, ratings_->source, " has ", count,
-                       " usable, distinct pictures, and a predictor needs ", least, hint);
-    for (std::size_t j = 0; j < ratings_->names.size(); ++j) {
-      const auto [low, high] =
-          std::ranges::minmax(rated.training, {}, [&](std::size_t row) { return rated.scores(row, j); });
-      require<DataError>(rated.scores(low, j) < rated.scores(high, j), ratings_->source,
-                         ": the usable pictures do not differ in '", ratings_->names[j], "', so it cannot be learned",
-                         hint);
-    }
-    output_->counts().update({{"examples", count}, {"validation_examples", rated.validation.size()}});
-  }
-
   /// Returns the scores of the run's pictures.
   Matrix<float> train(const images::Task& task, const images::RatedExamples& rated, MatrixView<const float> features,
                       images::Weights& weights) {
@@ -163,36 +146,13 @@ class PredictorStudy {
       network =
           images::train_label_head(backend, head_spec, task, context_->seed, {"predictor", context_->progress}).network;
     }
-    write_quality(rated, images::label_scores(*network, task.examples, rated.validation));
+    write_predictor_quality(*output_, *ratings_, rated,
+                            images::label_scores(*network, task.examples, rated.validation));
     weights = network->weights();
     const auto head = backend.network(head_spec, 0);
     head->load(weights);
     return images::label_scores(*head, {.features = images::source_of(of_run)}, images::all_rows(of_run.rows()),
                                 context_->progress);
-  }
-
-  void write_quality(const images::RatedExamples& rated, const Matrix<float>& predicted) const {
-    output_->write("predictor.csv", [&](std::ostream& stream) {
-      io::CsvWriter table(stream, {"name", "rated", "high", "validated", "auc", "correlation"});
-      for (std::size_t j = 0; j < predicted.cols(); ++j) {
-        std::size_t count = 0, high = 0;
-        for (std::size_t row = 0; row < rated.scores.rows(); ++row) {
-          const bool given = rated.counts(row, j) > 0;
-          count += static_cast<std::size_t>(given);
-          high += static_cast<std::size_t>(given && rated.scores(row, j) > 0.5F);
-        }
-        std::vector<double> guesses, truths;
-        std::vector<bool> is_high;
-        for (std::size_t i = 0; i < predicted.rows(); ++i) {
-          if (rated.counts(rated.validation[i], j) == 0) continue;
-          guesses.push_back(predicted(i, j));
-          is_high.push_back(truths.emplace_back(rated.scores(rated.validation[i], j)) > 0.5);
-        }
-        const bool enough = truths.size() > 1;
-        table.row(ratings_->names[j], count, high, truths.size(), enough ? stats::auc(guesses, is_high) : std::nullopt,
-                  enough ? stats::correlation(guesses, truths) : std::nullopt);
-      }
-    });
   }
 
   void write_scores(const Matrix<float>& scores) const {

@@ -21,14 +21,15 @@ namespace slant::run {
 /// Rows are the run's. Const calls may run concurrently.
 class RunArticles {
  public:
-  /// An empty `manifest` means the one that the run read, and that is not needed if the run had no text. It is read as
-  /// the run read it.
-  RunArticles(const Context& context, Output& output, const ImageRunFolder& run, std::filesystem::path manifest)
+  /// An empty `manifest` means the one that the run read, and that is not needed if the run had no text, unless it is
+  /// `required`. It is read as the run read it.
+  RunArticles(const Context& context, Output& output, const ImageRunFolder& run, std::filesystem::path manifest,
+              bool required = false)
       : run_(&run), items_(run.items().begin(), run.items().end()), listed_(run.size()) {
     const Json& options = run.summary().at("options");
     const bool named = !manifest.empty();
     if (!named) {
-      if (!run.has_text()) return;
+      if (!run.has_text() && !required) return;
       manifest = options.value("manifest", "");
       std::error_code ignored;
       require(std::filesystem::exists(manifest, ignored), "the run's manifest is no longer at '", manifest.string(),
@@ -39,6 +40,8 @@ class RunArticles {
     add_choices_of_run("encoding", manifest, named, choices.encodings);
     // A run that does not say kept its boilerplate.
     const ImageInput input{manifest, {}, options.value("keep_boilerplate", true), choices};
+    manifest_ = manifest;
+    choices_ = choices;
     list_ = std::make_unique<ImageList>(context, output, input, Texts::wanted);
     std::vector<bool> found(items_.size());
     for (std::size_t i = 0; i < list_->size(); ++i) {
@@ -52,6 +55,10 @@ class RunArticles {
       require<DataError>(found[row], manifest.string(), " lacks the run's picture '", items_[row].id,
                          "'; give the manifest that the run read");
   }
+
+  /// For reading more of its fields.
+  [[nodiscard]] const std::filesystem::path& manifest() const { return manifest_; }
+  [[nodiscard]] const io::ReadingChoices& choices() const { return choices_; }
 
   [[nodiscard]] std::span<const images::Item> items() const { return items_; }
   [[nodiscard]] std::string_view text(std::size_t row) const {
@@ -103,6 +110,8 @@ class RunArticles {
   }
 
   const ImageRunFolder* run_;
+  std::filesystem::path manifest_;
+  io::ReadingChoices choices_;
   std::unique_ptr<ImageList> list_;
   std::vector<images::Item> items_;
   std::vector<std::size_t> listed_;  ///< Each one's row in `list_`.

@@ -25,6 +25,8 @@ struct GroupedEstimate {
   std::optional<Interval> interval{};  ///< 95%.
   std::optional<double> p{};           ///< Two-sided.
   std::size_t items = 0, groups = 0;
+  double error = 0;  ///< With an interval: the standard error behind it, and its degrees of freedom.
+  std::size_t freedom = 0;
 };
 
 /// From 1. Equal values share the mean of their places.
@@ -90,6 +92,8 @@ GroupedEstimate jackknife(std::span<const double> x, std::span<const double> y, 
   const auto worth = static_cast<std::size_t>(all.n * all.n / squared_sizes);
   const std::size_t freedom = std::clamp<std::size_t>(worth, 2, most_freedom + 1) - 1;
   result.interval = {*value - reach_95(freedom) * error, *value + reach_95(freedom) * error};
+  result.error = error;
+  result.freedom = freedom;
   result.p = student_p_value((*value - null) / error, freedom);
   return result;
 }

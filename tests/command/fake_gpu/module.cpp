@@ -19,6 +19,7 @@ class FakeGpu final : public OpenGpu {
     };
     offer.operator()<FakeNetworks<images::Precision::bf16>>();
     offer.operator()<FakeNetworks<images::Precision::fp32>>();
+    offer.operator()<FakeAutoencoders>();
     offer.operator()<FakeNeighbors>();
     offer.operator()<FakeDoc2Vec>();
     offer.operator()<FakeSearch>();

@@ -79,6 +79,17 @@ class FakeNetworks final : public images::NetworksIn<precision> {
   std::unique_ptr<images::Backend> cpu_ = cpu_backend(Cpu());
 };
 
+class FakeAutoencoders final : public images::AutoencoderWork {
+ public:
+  [[nodiscard]] std::unique_ptr<images::Autoencoder> autoencoder(const images::AutoencoderSpec& spec,
+                                                                 std::uint64_t seed) override {
+    return cpu_->autoencoder(spec, has_fault("numbers") ? seed + 1 : seed, 0);
+  }
+
+ private:
+  std::unique_ptr<images::Backend> cpu_ = cpu_backend(Cpu());
+};
+
 class FakeNeighbors final : public images::NeighborWork {
  public:
   [[nodiscard]] search::NeighborTable neighbors(const Cpu& cpu, MatrixView<const float> rows, std::size_t k,

@@ -137,6 +137,10 @@ class BasicDevice {
     for_each_index(queue_, size, ops::BinaryCrossEntropy<T>{logits, targets, weight, losses, gradient});
   }
   // NOLINTEND(readability-non-const-parameter)
+  template <class Job>
+  void map(std::size_t count, const Job& job) {
+    for_each_index(queue_, count, job);
+  }
   void adam(std::size_t size, const nn::AdamStep<float>& step, float* values, float* gradients, float* means,
             float* squares) {
     queue_.require_outside_repeat("step Adam");

@@ -199,6 +199,13 @@ class CpuDevice {
         losses[i] = nn::binary_cross_entropy(logits[i], targets[i], weight, gradient[i]);
     });
   }
+  /// See `MappingDevice`.
+  template <class Job>
+  void map(std::size_t count, const Job& job) {
+    space_.cpu().for_parts(count, 1024, [&](std::size_t begin, std::size_t end, std::size_t) {
+      for (std::size_t i = begin; i < end; ++i) job(i);
+    });
+  }
   /// Updates the values and moments, and zeroes the gradients while they are in the cache.
   void adam(std::size_t size, const AdamStep<T>& step, T* values, T* gradients, T* means, T* squares) {
     for_packs(size, [=]<class P>(P zero, std::size_t i) {
