@@ -165,11 +165,29 @@ TEST_CASE("only the article's own pictures are listed") {
         std::vector<std::string>{"https://www.courier.example/b/lead.jpg"});
 }
 
+TEST_CASE("a short article keeps its own text and pictures") {
+  const auto read = [](const std::string& html) { return extract_article(html, {.url = story_url}); };
+  const std::string opening = "<article><h1>Harbour vote nears</h1><div>" + paragraphs(1, 2) + "</div>";
+  CHECK(read(opening + "</article><aside>" + paragraphs(50, 30) + "</aside>").text == plain(1, 2));
+  CHECK(picture_urls(read(opening + "<figure><img src=/quay.jpg><figcaption>The quay</figcaption></figure>"
+                                    "<img src=/ads/shoes.jpg><img src=/hats.jpg alt=Advertisement>"
+                                    "<h3>More</h3><img src=/other.jpg></article>")) ==
+        std::vector<std::string>{"https://www.courier.example/quay.jpg"});
+  CHECK(read("<article><h1>Vote</h1><p>The mayor said no today.</p></article>").kind == PageKind::article);
+  CHECK(read("<meta property=article:published_time content=2024-03-05><h1>Access denied: how towns hide</h1>" +
+             paragraphs(1, 2))
+            .kind == PageKind::article);
+  const std::string finding = "Reporting by the Herald last year showed that the fund was empty.";
+  CHECK(in_site(paragraphs(1, 2) + "<p>" + finding + "<p>Reporting by Ann Lee in Leeds; editing by Bo Li.").text ==
+        plain(1, 2) + "\n\n" + finding);
+}
+
 TEST_CASE("a page that is no article says so") {
   const auto kind = [](const std::string& html) { return extract_article(html, {.url = story_url}).kind; };
   CHECK(kind("<h1>Local news</h1>" + teasers(paragraphs(1, 1))) == PageKind::index);
   CHECK(kind("<h1>Local news</h1>" + teasers("")) == PageKind::index);
   CHECK(kind("<title>Page not found | The Courier</title>" + paragraphs(1, 1)) == PageKind::error);
+  CHECK(kind("<title>Courier</title><h1>We could not find that page</h1>" + paragraphs(1, 1)) == PageKind::error);
   CHECK(kind("<title>Courier</title><div id=app></div>") == PageKind::empty);
   CHECK(kind("<h1>Why a page not found costs shops dearly</h1>" + paragraphs(1, 20)) == PageKind::article);
   CHECK(in_site(paragraphs(1, 1)).kind == PageKind::article);

@@ -51,7 +51,7 @@ struct PageSource {
   article.date = detail::publication_date(declared, outline, extent, article.url);
   article.author = detail::authors(declared, outline, extent);
   article.pictures = detail::PictureFinder(declared, outline, body, address).find(extent);
-  article.kind = detail::kind_of(article, declared, outline, extent, passages);
+  article.kind = detail::kind_of(article, declared, outline, extent, headline.shown, passages);
   return article;
 }
 

@@ -48,6 +48,8 @@ class BodyFinder {
     /// The strongest role above it, and whether an element above it claims to be the body.
     Role role = Role::none;
     bool claimed = false;
+    /// It is in an `<aside>` or a `<footer>`, which mislead less than names do.
+    bool aside = false;
   };
   struct Family {
     std::uint64_t key = 0;
@@ -68,6 +70,7 @@ class BodyFinder {
       // An element around the headline is a wrapper, whatever it is called.
       if (headline_ == nullptr || !node.holds(headline_->holder())) place.role = std::max(place.role, role);
       place.claimed = place.claimed || role == Role::body;
+      place.aside = place.aside || node.name == "aside" || node.name == "footer";
       if (node.tag < Tag::block) continue;
       std::string_view classes = node.attribute("class");
       const std::string_view first = take_token(classes);
@@ -94,10 +97,18 @@ class BodyFinder {
     return place.claimed ? 1.5F : 1;
   }
 
+  /// The `<article>` around the headline, or else the whole page.
+  [[nodiscard]] const Node& story() const {
+    const Node* node = headline_ != nullptr ? &headline_->holder() : &outline_->nodes().front();
+    while (node->name != "article" && node->parent() != nullptr) node = node->parent();
+    return *node;
+  }
+
   /// Prose counts for less above the headline, and the more other prose lies between the two.
   [[nodiscard]] Family best_family(std::span<const Place> places) const {
     std::unordered_map<std::uint64_t, std::size_t> numbers;
     std::vector<Family> families;
+    const Node& own_story = story();
     float passed = 0;  // The prose since the headline.
     for (const Passage& passage : outline_->passages()) {
       float score = passage.prose();
@@ -109,6 +120,8 @@ class BodyFinder {
       Family& family = families[entry->second];
       family.last = &home_of(passage);
       score *= trust(place);
+      // A long sidebar must not outweigh a short article.
+      if (place.aside && !place.claimed && !own_story.holds(passage.holder())) score *= 0.1F;
       if (headline_ != nullptr && &passage < headline_) {
         score *= 0.3F;
       } else {

@@ -15,6 +15,7 @@
 #include "slant/web/article.hpp"
 #include "slant/web/detail/article_extent.hpp"
 #include "slant/web/detail/declarations.hpp"
+#include "slant/web/detail/line_cues.hpp"
 #include "slant/web/url.hpp"
 
 namespace slant::web::detail {
@@ -107,6 +108,13 @@ inline constexpr std::size_t max_article_pictures = 200;
   return url.substr(url.rfind('/') + 1);
 }
 
+/// By its description, or by a whole step of its address, as in `/ads/shoes.png` and `ad.png`.
+[[nodiscard]] inline bool is_advert(std::string_view url, std::string_view alt) {
+  const std::string words = bare_words(alt);
+  return any_phrase("ad|advert|advertisement|sponsored", [&](std::string_view label) { return words == label; }) ||
+         mentions(url.substr(0, url.find('?')), "/ads/|/adverts/|//ads.|/ad.png|/ad.jpg|/ad.gif");
+}
+
 /// The same for sizes of one picture, such as `storm-300x200.jpg` and `large/storm.webp?w=900`.
 [[nodiscard]] inline std::string_view picture_key(std::string_view url) {
   std::string_view stem = file_name(url);
@@ -132,9 +140,10 @@ class PictureFinder {
     // A lead picture may lie above the headline, if the element around both is the article and not the page.
     const bool framed = extent.frame->name == "article" ||
                         extent.frame->descendants().size() < std::size_t{2} * (extent.end - extent.begin);
+    const std::uint32_t end = pictures_end(extent);
     std::size_t tried = 0, above_text = 0;
     for (const Node& node : extent.frame->descendants()) {
-      if (node.tag != Tag::image || node.index >= extent.end || (node.index < extent.begin && !framed)) continue;
+      if (node.tag != Tag::image || node.index >= end || (node.index < extent.begin && !framed)) continue;
       if (++tried > 4 * max_article_pictures) break;
       if (belongs(node)) add({absolute(picture_source(node)), caption_of(node), tidied(node.attribute("alt"))});
       if (node.index < extent.text_begin) above_text = pictures_.size();
@@ -145,6 +154,14 @@ class PictureFinder {
   }
 
  private:
+  /// In an `<article>`, pictures may follow the text, until a line that is no caption.
+  [[nodiscard]] std::uint32_t pictures_end(const Extent& extent) const {
+    if (extent.frame->name != "article" || extent.end == 0) return extent.end;
+    for (const Passage& passage : outline_->passages(extent.end, extent.frame->end))
+      if (body_->role(passage.holder()) != Role::caption) return std::max(passage.block->index, extent.end);
+    return extent.frame->end;
+  }
+
   [[nodiscard]] std::string absolute(std::string_view link) const {
     if (link.empty()) return {};
     if (const std::optional<Url> url = base_ ? base_->resolve(link) : Url::parse(link))
@@ -220,6 +237,8 @@ class PictureFinder {
     if (picture.url.empty() || name.ends_with(".svg") ||
         (picture.caption.empty() && is_short_name(name) && names_decoration(name)))
       return {};
+    if (picture.caption.empty() && (is_advert(picture.url, picture.alt) || bare_words(picture.alt) == "logo"))
+      return {};
     const auto known = std::ranges::find(pictures_, picture_key(picture.url),
                                          [](const ArticlePicture& other) { return picture_key(other.url); });
     if (known != pictures_.end()) {
@@ -236,7 +255,8 @@ class PictureFinder {
     static const Keywords<bool> generic{
         {true, "default fallback generic og opengraph share sharing social facebook fb"}};
     for (const std::string_view link :
-         {(*declared_)["og:image"], declared_->linked().first("image", "url"), (*declared_)["twitter:image"]}) {
+         {(*declared_)["og:image"], declared_->linked().first("image", "url"),
+          declared_->linked().first("image", "contentUrl"), (*declared_)["twitter:image"]}) {
       if (is_short_name(file_name(link)) && has_name_word(file_name(link), generic)) continue;
       if (const auto place = add({.url = absolute(link), .alt = tidied((*declared_)["og:image:alt"])})) {
         const auto added = pictures_.begin() + static_cast<std::ptrdiff_t>(*place);

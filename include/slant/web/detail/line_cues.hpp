@@ -53,12 +53,20 @@ template <class Test>
                     "advertisement");
 }
 
+/// A credit is mostly names, unlike "Reporting by the Herald showed that the fund was empty."
+[[nodiscard]] inline bool is_mostly_names(std::string_view line) {
+  std::size_t words = 0, plain = 0;
+  for (; !line.empty(); ++words)
+    if (const std::string_view word = take_token(line); !word.empty() && word[0] >= 'a' && word[0] <= 'z') ++plain;
+  return plain < 6 || 3 * plain < 2 * words;
+}
+
 /// The site speaking for itself: a call to follow or subscribe, a credit, or a copyright notice.
 [[nodiscard]] inline bool is_appeal(const Passage& passage) {
   if (passage.length > 350 || passage.line->block_quote != nullptr) return false;
   const std::string words = bare_words(passage.text);
-  if (opens_with(words,
-                 "©|copyright ©|reporting by|additional reporting by|photo credit|image credit|like this story") ||
+  if (opens_with(words, "reporting by")) return is_mostly_names(passage.text);
+  if (opens_with(words, "©|copyright ©|additional reporting by|photo credit|image credit|like this story") ||
       (opens_with(words, "copyright") && mentions(words, " 20| 19") && passage.length < 200 &&
        mentions(words, "rights")))
     return true;

@@ -27,15 +27,17 @@ namespace slant::web::detail {
          any_phrase("/tag|/tags|/category|/author|/page", [&](std::string_view name) { return folder == name; });
 }
 
-[[nodiscard]] inline bool tells_of_failure(std::string_view title) {
+/// A headline may open as an error does, so on a page that declares an article those words must be the whole title.
+[[nodiscard]] inline bool tells_of_failure(std::string_view title, bool declares_article) {
   const std::string words = bare_words(title);
-  return opens_with(words,
-                    "not found|access denied|forbidden|just a moment|attention required|are you a robot|"
-                    "service unavailable|bad gateway|too many requests|internal server error|oops") ||
+  return any_phrase(
+             "not found|access denied|forbidden|just a moment|attention required|are you a robot|"
+             "service unavailable|bad gateway|too many requests|internal server error|oops",
+             [&](std::string_view phrase) { return declares_article ? words == phrase : opens_with(words, phrase); }) ||
          mentions(words,
                   "page not found|404 not found|403 forbidden|error 404|404 error|page cannot be found|"
                   "page unavailable|503 service|502 bad|500 internal|seite nicht gefunden|page introuvable|"
-                  "página no encontrada") ||
+                  "página no encontrada|t find that page|t find the page") ||
          words == "404" || words == "error" || words.starts_with("404 -") || words.starts_with("404:");
 }
 
@@ -63,13 +65,17 @@ namespace slant::web::detail {
 
 /// To lose an article is worse than to keep a listing, so a doubtful page is an article.
 [[nodiscard]] inline PageKind kind_of(const Article& article, const Declarations& declared, const Outline& outline,
-                                      const Extent& extent, std::span<const Passage* const> passages) {
+                                      const Extent& extent, const Passage* headline,
+                                      std::span<const Passage* const> passages) {
   const float length = reading_length(article.text);
-  if (length < 1000 && (tells_of_failure(article.title) || tells_of_failure(declared.title()))) return PageKind::error;
-  if (declared.linked().article_count() == 1 || !declared["article:published_time"].empty())
-    return length == 0 ? PageKind::empty : PageKind::article;
+  const bool declares_article = declared.linked().article_count() == 1 || !declared["article:published_time"].empty();
+  for (const std::string_view title : {std::string_view(article.title), std::string_view(declared.title()),
+                                       headline != nullptr ? headline->text : std::string_view()})
+    if (length < 1000 && tells_of_failure(title, declares_article)) return PageKind::error;
+  if (declares_article) return length == 0 ? PageKind::empty : PageKind::article;
   const bool links = std::ranges::count_if(outline.passages(), is_teaser) >= 3;
-  if (length < 80) return links ? PageKind::index : PageKind::empty;
+  const bool is_brief = headline != nullptr && length > 0 && extent.frame->name == "article" && !links;
+  if (length < 80 && !is_brief) return links ? PageKind::index : PageKind::empty;
   if (!links || declared["og:type"] == "article") return PageKind::article;
   const bool listing = length < 1500 && is_listing_address(article.url);
   return listing || is_summaries(outline, extent, passages) ? PageKind::index : PageKind::article;
