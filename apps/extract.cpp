@@ -58,7 +58,7 @@ void add_extract(CommandLine& line) {
       .excludes(outlet);
   command.flag("--date-from-download", settings.options.date_from_download,
                "Date a WARC file's undated pages by the day of their download");
-  command.option("--encoding", settings.options.encoding, "Of text exports that are not UTF-8, such as windows-1252");
+  command.option("--encoding", settings.options.encoding, "Of files that are not UTF-8 and do not say what they are");
   command.option("--skipped", settings.skipped, "List the skipped records in this CSV file, not as warnings");
   command.action([&settings](const run::Context& context) { extract(context, settings); });
 }

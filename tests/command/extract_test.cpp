@@ -123,6 +123,12 @@ TEST_CASE("extract gives a page the same article and id however it is stored") {
   }
 }
 
+TEST_CASE("--encoding holds for saved pages that declare none") {
+  const std::string body = "<article><h1>Vote</h1><p>The mayor's whole answer was \xCD\xE5\xF2.</p></article>";
+  const Extraction run({{"a.html", body}, {"b.html", "<meta charset=latin1>" + body}}, {"--encoding", "windows-1251"});
+  CHECK(run.field("text") == Values{"The mayor's whole answer was Нет.", "The mayor's whole answer was Íåò."});
+}
+
 TEST_CASE("extract names each file of a folder that gives no article, and what an article lacks") {
   const Files files{{"Post/a.html", page(1)},          {"Post/a_files/frame.html", page(2)}, {"Post/b.html", page(1)},
                     {"Post/c.rtf", R"({\rtf1 text})"}, {"Post/d.pdf", "%PDF-1.7"},           {"Post/e.html", ""},
@@ -271,6 +277,24 @@ TEST_CASE("extract reads Factiva's two layouts alike") {
     CHECK(run.field("text") == Values{"Die Brücke ist fertig.\n\nMehr."});
     run.expect_reasons({"no text"});
   }
+}
+
+TEST_CASE("extract reads files that another program has saved again") {
+  const std::string factiva =
+      "<table class='article enArticle'><tr><td>HD<td>Vote<tr><td>PD<td>9 Nov 2015<tr><td>SN<td>WSJ"
+      "<tr><td>LP<td><p>The lead paragraph.</p><tr><td>TD<td><p>Rest.</p><tr><td>AN<td>Document J1</table>";
+  const std::string nexis =
+      "1 of 1 DOCUMENTS\n\nThe Post\n\nNov. 9, 2015\n\nVote\nBYLINE: Staff\nLENGTH: 2 words\n\n"
+      "The lead paragraph.\n\nRest.\nLANGUAGE: ENGLISH\n";
+  const std::string browser =
+      "<!-- saved from url=(0035)https://www.sun.example/2015/11/09/ -->\n"
+      "<article><h1>Vote</h1><p>The lead paragraph.</p><p>Rest.</p></article>";
+  const Extraction run({{"a.html", factiva}, {"b.txt", nexis}, {"c.html", browser}});
+  CHECK(run.field("outlet") == Values{"WSJ", "The Post", "sun.example"});
+  CHECK(run.field("author") == Values{"", "Staff", ""});
+  CHECK(run.field("title") == Values(3, "Vote"));
+  CHECK(run.field("date") == Values(3, "2015-11-09"));
+  CHECK(run.field("text") == Values(3, "The lead paragraph.\n\nRest."));
 }
 
 TEST_CASE("extract reads Nexis alike from Word, from text and in the older layout") {

@@ -33,7 +33,7 @@ struct ExtractOptions {
   bool outlet_from_folder = false;
   /// Gives an undated page of a WARC file the day of its download.
   bool date_from_download = false;
-  /// Of text exports that are not in Unicode, such as `windows-1252`.
+  /// Of files that are not in Unicode and declare no encoding, such as `windows-1252`.
   std::string encoding{};
 };
 

@@ -23,7 +23,8 @@ namespace detail {
 [[nodiscard]] inline std::string_view factiva_language(const Node& node) {
   constexpr std::string_view before = "article ", after = "Article";
   const std::string_view classes = node.attribute("class");
-  if (node.name != "div" || !classes.starts_with(before) || !classes.ends_with(after)) return {};
+  if ((node.name != "div" && node.name != "table") || !classes.starts_with(before) || !classes.ends_with(after))
+    return {};
   const std::string_view language = classes.substr(before.size(), classes.size() - before.size() - after.size());
   return language.size() <= 4 && std::ranges::all_of(language, ascii::is_letter) ? language : std::string_view();
 }
@@ -41,13 +42,25 @@ inline void add_factiva_text(const Node& part, Article& article) {
     article.text += (article.text.empty() ? "" : "\n\n") + text;
 }
 
-/// With indexing, an article is a table of field codes and values.
+/// With indexing, an article is a table of field codes and values. An editor that saves the page drops the class.
+[[nodiscard]] inline bool is_factiva_code(const Node& cell) {
+  if (cell.tag != Tag::cell) return false;
+  if (cell.has_class("index")) return true;
+  constexpr std::size_t most_nodes = 8;
+  const std::string code = cell.descendants().size() > most_nodes ? "" : line_of(cell);
+  return (code.size() == 2 || code.size() == 3) &&
+         std::ranges::all_of(code, [](char c) { return c >= 'A' && c <= 'Z'; });
+}
+
 inline void read_factiva_field(std::string_view code, const Node& value, ExportedArticle& result) {
   Article& article = result.article;
   if (code == "HD") article.title = line_of(value);
   if (code == "BY") article.author = line_of(value);
   if (code == "SN") article.outlet = line_of(value);
-  if (code == "AN") result.id = accession_number(line_of(value));
+  if (code == "AN") {
+    result.id = line_of(value);
+    result.id.erase(0, result.id.rfind(' ') + 1);
+  }
   if (code == "LP" || code == "TD") add_factiva_text(value, article);
   if (code == "PD") article.date = leading_date(line_of(value));
 }
@@ -76,7 +89,7 @@ inline void read_factiva_line(const std::string& line, bool& counted, Article& a
   const Node* last_read = nullptr;
   for (const Node& node : nodes) {
     if (last_read != nullptr && last_read->holds(node)) continue;
-    if (node.name == "td" && node.has_class("index"))
+    if ((code.empty() || node.has_class("index")) && is_factiva_code(node))
       code = line_of(node);
     else if (node.name == "td" && !code.empty())
       read_factiva_field(std::exchange(code, {}), node, result);

@@ -111,11 +111,14 @@ template <class Test>
          form == "Document # de #";
 }
 
-/// The older layout wraps its lines, and leaves an empty one between paragraphs.
+/// The older layout wraps its lines, and leaves an empty one between paragraphs, though not always between fields.
 [[nodiscard]] inline std::vector<std::string> unwrapped(Lines lines) {
   std::vector<std::string> paragraphs;
   while (!lines.empty()) {
-    const std::size_t count = first_line(lines, [](std::string_view line) { return line.empty(); });
+    const auto ends_paragraph = [](std::string_view line) {
+      return line.empty() || is_field(line, {"BYLINE", "SECTION", "LENGTH", "DATELINE", "LOAD-DATE", "LANGUAGE"});
+    };
+    const std::size_t count = lines[0].empty() ? 0 : 1 + first_line(lines.subspan(1), ends_paragraph);
     if (count > 0) paragraphs.push_back(joined(lines.first(count), " "));
     lines = lines.subspan(std::max<std::size_t>(count, 1));
   }

@@ -40,6 +40,16 @@ namespace detail {
   return text.find(part) != std::string_view::npos;
 }
 
+/// Browsers note a page's address in a comment: `<!-- saved from url=(0021)https://example.org/a -->`.
+[[nodiscard]] inline std::string_view saved_address(std::string_view bytes) {
+  constexpr std::string_view mark = "<!-- saved from url=(";
+  const std::size_t at = bytes.substr(0, telling_bytes).find(mark);
+  if (at == std::string_view::npos) return {};
+  std::string_view rest = bytes.substr(at + mark.size(), max_url_bytes);
+  rest.remove_prefix(rest.find(')') + 1);
+  return take_token(rest);
+}
+
 [[nodiscard]] inline std::string export_text(std::string_view bytes, const std::string& encoding) {
   if (io::detail::starts_as_zip(bytes)) return docx_text(bytes, max_export_bytes);
   if (simdjson::validate_utf8(bytes)) return std::string(bytes);
@@ -84,16 +94,16 @@ namespace detail {
 }
 
 /// Tells the kind of file from its unpacked bytes. Throws `DataError`, with the reason, if it is of no known kind.
-/// `encoding` is that of a text export which is not in Unicode.
+/// `encoding` is that of a text export which is not in Unicode, or of such a page that declares none.
 [[nodiscard]] inline std::vector<ExportedArticle> read_saved_file(std::string_view name, std::string_view bytes,
                                                                   const std::string& encoding = {}) {
   const std::string refusal = why_not_read(bytes.substr(0, telling_bytes));
   require<DataError>(refusal.empty(), refusal);
   if (!detail::is_page(name, bytes)) return read_nexis(detail::export_text(bytes, encoding));
-  const Page page(bytes);
+  const Page page(bytes, encoding.empty() || !detail::declared_charset(bytes, {}).empty() ? "" : encoding);
   if (std::vector<ExportedArticle> articles = read_factiva(page); !articles.empty()) return articles;
   if (detail::has(bytes, "<!-- LXNComment")) return read_nexis(text_of(page.root()));
-  return {judged(extract_article(page))};
+  return {judged(extract_article(page, detail::saved_address(bytes)))};
 }
 
 }  // namespace slant::web

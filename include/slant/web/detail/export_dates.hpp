@@ -31,10 +31,11 @@ struct CalendarNames {
       const icu::DateFormatSymbols symbols(icu::Locale(language), status);
       require<Error>(U_SUCCESS(status) != 0, "ICU has no names of months: ", u_errorName(status));
       std::int32_t count = 0;
-      for (const auto use : {icu::DateFormatSymbols::FORMAT, icu::DateFormatSymbols::STANDALONE}) {
-        const icu::UnicodeString* months = symbols.getMonths(count, use, icu::DateFormatSymbols::WIDE);
-        for (int month = 0; const icu::UnicodeString& name : std::span(months, count)) add(name, ++month);
-      }
+      for (const auto use : {icu::DateFormatSymbols::FORMAT, icu::DateFormatSymbols::STANDALONE})
+        for (const auto width : {icu::DateFormatSymbols::WIDE, icu::DateFormatSymbols::ABBREVIATED}) {
+          const icu::UnicodeString* months = symbols.getMonths(count, use, width);
+          for (int month = 0; const icu::UnicodeString& name : std::span(months, count)) add(name, ++month);
+        }
       const icu::UnicodeString* days = symbols.getWeekdays(count);
       for (const icu::UnicodeString& name : std::span(days, count)) add(name, 0);
     }
