@@ -16,7 +16,7 @@ struct CollectSettings {
 };
 
 void add_collect_choice(Command& command, run::CollectOptions& options) {
-  command.option("--outlets", options.outlets, "Outlets, with leaning, and a url unless the name is a domain");
+  command.option("--outlets", options.outlets, "One domain a line, or a table of outlet, leaning and url");
   command.option("--urls", options.urls, "Fetch these pages, one a line or in a url column, and look for no others");
   command.option("--transcripts", options.transcripts, "A site, section, feed or sitemap whose pages are speeches");
   command.option("--transcript-urls", options.transcript_urls, "A list of pages that are speeches");

@@ -309,6 +309,21 @@ TEST_CASE("collect takes lists of addresses, plain or as tables") {
   CHECK(site.hits("/sitemap.xml") == 0);
 }
 
+TEST_CASE("collect starts from outlets that have no labels yet") {
+  NewsSite site;
+  site.stories({"/a"});
+  for (const std::string& outlets : {site.url() + "\r\n", "Outlet;Website\nDaily;" + site.url()}) {
+    const Collection collection(site);
+    collection.dir().write("outlets.csv", outlets);
+    REQUIRE(collection.run().exit_code == 0);
+    CHECK(collection.all("label") == Strings{""});
+    collection.list("Daily,L," + site.url());
+    collection.run();
+    CHECK(collection.all("label") == Strings{"left"});
+  }
+  CHECK(site.hits("/a") == 2);
+}
+
 TEST_CASE("collect says why an outlet gave nothing") {
   NewsSite good, bare, closed, old;
   good.stories({"/a"});

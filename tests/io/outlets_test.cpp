@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/catch.hpp"
+#include "support/files.hpp"
 
 namespace slant::io {
 
@@ -39,6 +40,14 @@ TEST_CASE("Domains and URLs of one site name one outlet") {
     CHECK(outlet_name(name) == name);
 }
 
+TEST_CASE("Markdown's fences and rule are no outlets") {
+  const test::TempFolder folder;
+  const auto path = folder.write("outlets.md", "```\n| outlet | leaning |\n|:--|--|\n| CNN | L |\n```\n");
+  const OutletTable table = read_outlets(path, io::SkipCallback([](auto...) {}));
+  REQUIRE(table.outlets().size() == 1);
+  CHECK(table.leaning("CNN") == "left");
+}
+
 TEST_CASE("The outlets file ties addresses to names") {
   OutletTable table;
   for (const auto& [name, url] :
@@ -54,6 +63,7 @@ TEST_CASE("The outlets file ties addresses to names") {
   CHECK_FALSE(table.add({.name = "http://post.com/"}));
 
   CHECK(table.name_of("cnn") == "CNN");
+  CHECK(table.name_of("The Ticker") == "Ticker");
   CHECK(table.name_of("http://money.cnn.com/a") == "CNN");
   CHECK(table.name_of("http://ticker.blogs.cnn.com/a") == "Ticker");
   CHECK(table.name_of("notcnn.com") == "notcnn.com");

@@ -32,8 +32,10 @@ namespace slant::io {
 /// Skips the reader's record, and returns true, if its `outlet` is a missing value or a spreadsheet's total.
 [[nodiscard]] inline bool skip_without_outlet(RecordReader& reader) {
   const std::string_view outlet = reader.key("outlet");
-  if (!outlet.empty() && !means_total(outlet)) return false;
-  reader.skip(outlet.empty() ? "no outlet" : "a spreadsheet's total, not an outlet");
+  // A table pasted from Markdown brings its fences, and a rule under its header.
+  const bool none = outlet.find_first_not_of("-:") == std::string_view::npos || outlet.starts_with("```");
+  if (!none && !means_total(outlet)) return false;
+  reader.skip(none ? "no outlet" : "a spreadsheet's total, not an outlet");
   return true;
 }
 
@@ -45,8 +47,9 @@ struct Outlet {
   std::string url{};
 };
 
-/// Outlets in the file's order. Each is found by its name in any case, and by any address at or below its `url`, or
-/// below its name if that is a domain. The longest address wins, so a blog can be listed apart from its host.
+/// Outlets in the file's order. Each is found by its name in any case, with or without "The", and by any address at or
+/// below its `url`, or below its name if that is a domain. The longest address wins, so a blog can be listed apart from
+/// its host.
 class OutletTable {
  public:
   /// False, and nothing changes, if the name is taken. A name that is an address gets its plain form.
@@ -74,7 +77,10 @@ class OutletTable {
     if (outlets_.empty()) return nullptr;
     const std::optional<SiteAddress> address = site_address(name);
     if (!address) {
-      const auto found = positions_.find(text::case_folded(name));
+      const std::string folded = text::case_folded(name);
+      auto found = positions_.find(folded);
+      if (found == positions_.end())
+        found = positions_.find(folded.starts_with("the ") ? folded.substr(4) : "the " + folded);
       return found == positions_.end() ? nullptr : &outlets_[found->second];
     }
     const std::optional<SiteAddress> page = address->path.empty() ? site_address(url) : std::nullopt;
@@ -140,9 +146,16 @@ class OutletTable {
   return outlet_name(written);
 }
 
+/// Collecting can start before the outlets are labelled.
+enum class OutletLabels : std::uint8_t { required, optional };
+
 /// Reads `outlet`, `leaning` or `category`, and optionally `url`. An outlet given two leanings is an error.
-[[nodiscard]] inline OutletTable read_outlets(const std::filesystem::path& path, Reading reading = {}) {
-  RecordReader reader(path, {.required = {"outlet"}, .optional = {"leaning", "category", "url"}}, std::move(reading));
+[[nodiscard]] inline OutletTable read_outlets(const std::filesystem::path& path, Reading reading = {},
+                                              OutletLabels labels = OutletLabels::required) {
+  RecordOptions fields{.required = {"outlet"}, .optional = {"leaning", "category", "url"}};
+  for (const char* column : {"domain", "website", "homepage", "sitemap", "feed", "rss"})
+    fields.aliases.push_back({"url", column});
+  RecordReader reader(path, std::move(fields), std::move(reading));
   OutletTable table;
   std::map<std::string, std::string> spellings;  // A category is the same in any case.
   while (reader.next()) {
@@ -159,7 +172,7 @@ class OutletTable {
   }
   reader.require_usable("outlet");
   require<DataError>(
-      reader.has("leaning") || reader.has("category"), reader.file(),
+      labels == OutletLabels::optional || reader.has("leaning") || reader.has("category"), reader.file(),
       ": no column is named 'leaning' or 'category'; if one holds the leaning, say --column leaning=NAME");
   return table;
 }

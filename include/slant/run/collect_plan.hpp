@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -64,7 +65,8 @@ class CollectPlan {
                                      std::pair("transcript_urls", options.transcript_urls)})
       if (!path.empty()) output.add_input(role, path);
     for (const std::string& host : options.private_hosts) allow_private(host);
-    if (!options.outlets.empty()) owners_ = outlets_ = io::read_outlets(options.outlets, output.on_skip());
+    if (!options.outlets.empty()) read_outlets(output, options.outlets);
+    owners_ = outlets_;
     if (options.urls.empty())
       for (const io::Outlet& outlet : outlets_.outlets()) add_start({outlet.name, outlet.leaning}, outlet.url);
     for (const std::string& address : options.transcripts) {
@@ -117,27 +119,48 @@ class CollectPlan {
     source.starts = typed_addresses(address);
     for (const web::Url& start : source.starts) rules_.note_listed(start);
     if (source.starts.empty())
-      source.problem = address.empty() ? "it has no address; give it a url in the outlets file"
-                                       : message("its url '", address, "' is not an http or https address");
+      source.problem = address.empty()
+                           ? "it has no address; give it a url in the outlets file, or say --column url=NAME"
+                           : message("its url '", address, "' is not an http or https address");
     sites_[source.starts.empty() ? "" : std::string(web::site_of(source.starts.front()))].sources.push_back(source);
+  }
+
+  /// A table, or else one site a line.
+  void read_outlets(Output& output, const std::filesystem::path& path) {
+    const auto add = [&](std::string_view site) -> std::string_view {
+      require<DataError>(ascii::find_any<',', ';', '\t'>(site) == std::string_view::npos, path.string(),
+                         ": start a table with its header, such as outlet,leaning,url, or write one domain a line");
+      if (typed_addresses(site).empty()) return "not a domain, nor an http or https address";
+      return outlets_.add({.name = std::string(site)}) ? "" : "an earlier line lists the same outlet";
+    };
+    try {
+      outlets_ = io::read_outlets(path, output.on_skip(), io::OutletLabels::optional);
+    } catch (const DataError&) {
+      if (!std::filesystem::is_regular_file(path) || !read_lines(output, path, add)) throw;
+    }
   }
 
   /// Either one address a line, or a table.
   void read_list(Output& output, const std::filesystem::path& path, bool speech) {
     listed_keys_.clear();
-    const std::string encoding = io::detail::encoding_for(output.on_skip().choices, path, path);
-    if (starts_with_address(path, encoding)) {
-      const std::string content = io::read_text_file(path, max_list_bytes, encoding);
-      std::size_t number = 1;
-      for (std::string_view rest = content; !rest.empty(); ++number) {
-        const std::string_view line = address_on(web::detail::take_bare_line(rest));
-        const std::string_view problem = line.empty() ? "" : add_listed({.address = line}, speech);
-        if (!problem.empty()) output.skip(path.string(), number, problem);
-      }
-    } else {
+    if (!read_lines(output, path, [&](std::string_view line) { return add_listed({.address = line}, speech); }))
       read_table(output, path, speech);
-    }
     require<DataError>(!listed_keys_.empty(), path.string(), " lists no http or https address");
+  }
+
+  /// False if the file does not start with an address. `add` returns why a line is of no use, if it is not.
+  static bool read_lines(Output& output, const std::filesystem::path& path,
+                         const std::function<std::string_view(std::string_view)>& add) {
+    const std::string encoding = io::detail::encoding_for(output.on_skip().choices, path, path);
+    if (!starts_with_address(path, encoding)) return false;
+    const std::string content = io::read_text_file(path, max_list_bytes, encoding);
+    std::size_t number = 1;
+    for (std::string_view rest = content; !rest.empty(); ++number) {
+      const std::string_view line = address_on(web::detail::take_bare_line(rest));
+      const std::string_view problem = line.empty() ? "" : add(line);
+      if (!problem.empty()) output.skip(path.string(), number, problem);
+    }
+    return true;
   }
 
   void read_table(Output& output, const std::filesystem::path& path, bool speech) {
