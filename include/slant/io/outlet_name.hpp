@@ -35,9 +35,9 @@ struct SiteAddress {
 
 namespace detail {
 
-inline std::string url_part(CURLU* url, CURLUPart part) {
+inline std::string url_part(CURLU* url, CURLUPart part, unsigned flags = 0) {
   char* text = nullptr;
-  curl_url_get(url, part, &text, 0);
+  curl_url_get(url, part, &text, flags);
   const Handle<char, curl_free> owner(text);
   return text != nullptr ? text : "";
 }

@@ -15,6 +15,7 @@
 
 #include "slant/core/ascii.hpp"
 #include "slant/io/file.hpp"
+#include "slant/io/outlet_name.hpp"
 
 namespace slant::web {
 
@@ -126,10 +127,7 @@ class Url {
       if (!step.empty() && curl_url_set(parts.get(), CURLUPART_URL, step.c_str(), CURLU_DISALLOW_USER) != CURLUE_OK)
         return {};
     const auto part = [&](CURLUPart which, unsigned flags = 0) {
-      char* value = nullptr;
-      curl_url_get(parts.get(), which, &value, flags);
-      const io::Handle<char, curl_free> owner(value);
-      return std::string(value != nullptr ? value : "");
+      return io::detail::url_part(parts.get(), which, flags);
     };
     const std::string scheme = part(CURLUPART_SCHEME), host = detail::ascii_host(part(CURLUPART_HOST));
     if ((scheme != "http" && scheme != "https") || host.empty() || !part(CURLUPART_ZONEID).empty()) return {};
