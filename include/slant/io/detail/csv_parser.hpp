@@ -158,8 +158,9 @@ class CsvParser : public RecordParser {
 
   void take_fields(std::string_view written, RawRecord& record) const {
     if (used_cells() > width_) {
-      record.problem = message("the row has ", used_cells(), " cells but the header has ", width_,
-                               "; text with a separator in it needs quote marks");
+      record.problem =
+          message("the row has ", used_cells(), " cells but the header has ", width_,
+                  "; text with a separator in it needs quote marks, and R's row names need row.names = FALSE");
       return;
     }
     bool repeats_header = true;

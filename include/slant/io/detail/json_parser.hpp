@@ -197,7 +197,9 @@ class JsonParser : public RecordParser {
     const Request::Column& column = request_->columns[index];
     if (value.is_array() || value.is_object()) {
       if (!column.named) return;
-      record.problem = message("'", column.name, "' is a list or an object, not text");
+      record.problem = message("'", column.name,
+                               "' is a list or an object, not text; each record must be an object of its own, as "
+                               "pandas writes with orient=\"records\"");
     } else if (record.values[index].empty() || key == column.name) {
       record.values[index] = scalar_text(value, digits_[index]);
     }

@@ -257,7 +257,9 @@ class PictureFinder {
     for (const std::string_view link :
          {(*declared_)["og:image"], declared_->linked().first("image", "url"),
           declared_->linked().first("image", "contentUrl"), (*declared_)["twitter:image"]}) {
-      if (is_short_name(file_name(link)) && has_name_word(file_name(link), generic)) continue;
+      const std::string_view name = file_name(link);
+      const bool numbered = std::ranges::any_of(name, ascii::is_digit);  // One of a series, as in `og-7.png`.
+      if (!numbered && is_short_name(name) && has_name_word(name, generic)) continue;
       if (const auto place = add({.url = absolute(link), .alt = tidied((*declared_)["og:image:alt"])})) {
         const auto added = pictures_.begin() + static_cast<std::ptrdiff_t>(*place);
         std::rotate(pictures_.begin(), added, added + 1);
