@@ -169,7 +169,7 @@ TEST_CASE("images attributes learns from raters' scales, and keeps both tuned ne
     for (std::size_t rater = 0; rater < 2; ++rater)
       table += message((baseline_study() / (i % 2 == 0 ? "concepts/warm/" : "concepts/cool/")).string(), i, ".bmp,,",
                        rater, ",", (i % 2 == 0 ? 6 : 1) + rater, ",", std::array{"", "yes", "no"}.at(i % 3), "\n");
-  const std::filesystem::path file = dir.write("generated.csv", table);
+  const std::filesystem::path file = dir.write("generated.csv", table + "Total,,,320,26\n");
   REQUIRE(run_baseline("attributes", {"--attributes", file, "--out", dir / "out"}).exit_code == 0);
   CHECK(read_json(dir / "out/summary.json").at("counts").at("held_out_examples") == 1);
   const Table quality = read_csv(dir / "out/predictor.csv");
@@ -183,6 +183,16 @@ TEST_CASE("images attributes learns from raters' scales, and keeps both tuned ne
       0);
   CHECK(read_csv(dir / "tuned/training.csv").rows.front().at("layers") == "all");
   repeat_predictions(dir / "tuned");
+}
+
+TEST_CASE("a tuned fusion keeps what the frozen one learned of the side features") {
+  const TempFolder dir;
+  std::string table = "id,signal\n";
+  for (std::size_t i = 0; i < 96; ++i) table += message(i, ",", 100 + i % 2, "\n");
+  REQUIRE(run_baseline("side",
+                       {"--features", dir.write("side.csv", table), "--out", dir / "out", "--tune", "--epochs", "1"})
+              .exit_code == 0);
+  CHECK(baseline_accuracy(dir / "out", "side") > 0.9);
 }
 
 TEST_CASE("a later stage reads the manifest's columns as the run did, also under another name") {

@@ -36,6 +36,7 @@ class Portraits {
     add("crowd", 1, "", squares({stranger, stranger}));
     seed_ = 0;
     add("recropped", 0, "Figure A", squares({figure, 0, 0}, true));
+    manifest += "crowd,lone-0.png,left,outlet 0,Of a repeated id\n";
     seed_ = 1000;
     for (std::size_t i = 0; i < 160; ++i) {
       ratings += message("rated/", i, ".png,", i % 2, ',', 1 - i % 2, '\n');
@@ -107,7 +108,7 @@ TEST_CASE("images faces finds a planted smile, redraws it, and marks what it dra
   const std::filesystem::path out = portraits() / "run/faces";
   const Table differences = read_csv(out / "differences.csv");
   CHECK(differences.column("attribute") == std::vector<std::string>{"smile", "straight"});
-  CHECK(differences.rows[0].at("figure") == "Figure Á");
+  CHECK(differences.column("figure") == std::vector<std::string>(2, "Figure Á"));
   CHECK(std::stod(differences.rows[0].at("low")) > 0.1);
   CHECK(differences.rows[0].at("left_sources") == "6");
 

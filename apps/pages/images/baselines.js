@@ -56,7 +56,10 @@ function baselineFinding(study, baseline) {
   const control = controlOf(study, baseline);
   return (
     `What does “${modelName(baseline.name)}” add to the picture? Against “${modelName(control)}”, it is ` +
-    `${gapsText(study, control, baseline.name)}.`
+    `${gapsText(study, control, baseline.name)}.` +
+    (baseline.summary.options.tune && control !== 'resnet'
+      ? ' The run has no plain tuned ResNet to test against, so a difference may come from the tuning alone.'
+      : '')
   );
 }
 

@@ -76,6 +76,19 @@ class Standardiser {
     }
   }
 
+  /// The reverse. An input whose scale is 0 loses its weights, and the biases take over what its mean gave.
+  void unfold_from(nn::StoredTensor<float>& weight, nn::StoredTensor<float>& bias, std::size_t first = 0) const {
+    const MatrixView<float> rows(weight.values, weight.shape.back());
+    for (std::size_t i = 0; i < rows.rows(); ++i) {
+      double shift = 0;
+      for (std::size_t j = 0; j < means_.size(); ++j) {
+        shift += rows(i, first + j) * means_[j];
+        rows(i, first + j) = scales_[j] > 0 ? static_cast<float>(rows(i, first + j) / scales_[j]) : 0.0F;
+      }
+      bias.values[i] += static_cast<float>(shift);
+    }
+  }
+
  private:
   std::vector<double> means_, scales_;
   double typical_deviation_ = 0;

@@ -36,6 +36,18 @@ inline void unscale_side_features(Network& network, const Standardiser& scaling)
   network.load(weights);
 }
 
+/// Gives a whole network, which takes scaled side features, what a `head` on frozen `features` has learned of them.
+/// From random layers, its backbone would know the pictures by heart before it had learned the side features. The
+/// picture's weights start at zero, since tuning changes its features.
+inline void start_from_head(Network& network, const Network& head, const Standardiser& features,
+                            const Standardiser& scaling) {
+  Weights weights = head.weights();
+  features.times(0).unfold_from(weights.at("fusion.weight"), weights.at("fusion.bias"));
+  scaling.unfold_from(weights.at("fusion.weight"), weights.at("fusion.bias"), network.spec().features());
+  weights.merge(network.weights());
+  network.load(weights);
+}
+
 /// Trains the fusion layer and the last layer on a frozen backbone's `features`, which `task` gives.
 ///
 /// A few side features among thousands of others would still be unlearned when those are known by heart. They are

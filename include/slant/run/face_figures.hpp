@@ -88,10 +88,13 @@ class FigureList {
       if (reason.find("'person'") != std::string_view::npos)
         output.skip(file, record, message(reason, "; part names with ';'"));
     };
-    for (io::RecordReader reader(articles.manifest(), {{"id"}, {"person"}}, reading); reader.next();) {
+    std::map<std::size_t, std::string> files;
+    for (io::RecordReader reader(articles.manifest(), {{"id", "image"}, {"person"}}, reading); reader.next();) {
       report(context.progress, reader.progress("reading names"));
       const std::optional<std::size_t> row = run.find(reader.field("id"));
       if (!row) continue;
+      // A repeated id may add names, unless its record is about another picture, which the run passed over.
+      if (files.try_emplace(*row, reader.field("image")).first->second != reader.field("image")) continue;
       for (const auto part : std::views::split(reader.key("person"), ';')) {
         const std::string_view name = io::detail::trim_field({part.begin(), part.end()});
         if (io::means_missing(name) || key_of(name).empty()) continue;

@@ -209,9 +209,10 @@ class BaselineStudy {
     images::Weights backbone;
     if (settings_.tune) {
       // A whole network's features are not standardised, so the side features are brought to their scale.
-      const double spread = images::Standardiser(examples.features, features_.cols(), training_).typical_deviation();
-      const images::Standardiser scaling = side.standardiser(training_).times(gain * spread);
+      const images::Standardiser frozen(examples.features, features_.cols(), training_);
+      const images::Standardiser scaling = side.standardiser(training_).times(gain * frozen.typical_deviation());
       const auto network = backbone_.network(*backend_, classes(), side.width);
+      images::start_from_head(*network, *head.network, frozen, scaling);
       Tuned tuned = tune("fusion", *network, task({pictures(), {}, scaling.applied_to(side.values)}), digest_of(side));
       images::unscale_side_features(*network, scaling);
       backbone = network->weights();

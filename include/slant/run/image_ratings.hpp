@@ -36,7 +36,7 @@ struct PictureRatings {
   require<DataError>(!table.names().empty(), file.string(),
                      " does not name its attributes; give a CSV or JSON Lines file");
   PictureRatings ratings{file.string(), images::Merging::mean, table.names()};
-  std::vector<std::size_t> rows;
+  std::vector<std::size_t> rows, present;  // A row of totals names no picture, and must not set the scale.
   for (std::size_t i = 0; i < table.keys().size(); ++i) {
     const auto& [id, image, record] = table.keys()[i];
     const std::optional<std::size_t> own = run.find(id);
@@ -47,11 +47,12 @@ struct PictureRatings {
     rows.push_back(i);
     ratings.files.push_back(image.empty() && own ? articles.file(*own) : image);
     ratings.records.push_back(record);
+    if (std::error_code ignored; std::filesystem::exists(ratings.files.back(), ignored)) present.push_back(i);
   }
   ratings.scores = Matrix<float>(rows.size(), table.width());
   for (std::size_t j = 0; j < table.width(); ++j) {
     double low = std::numeric_limits<double>::infinity(), high = -low;
-    for (const std::size_t row : rows) {
+    for (const std::size_t row : present) {
       low = std::fmin(low, table(row, j));
       high = std::fmax(high, table(row, j));
     }
