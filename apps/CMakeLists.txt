@@ -14,7 +14,8 @@ set_source_files_properties(cpu_backend.cpp PROPERTIES COMPILE_OPTIONS "-fPIC;-f
 
 if(tesseract_library)
   set_source_files_properties(images_baselines.cpp PROPERTIES
-    COMPILE_DEFINITIONS SLANT_TESSERACT_LIBRARY="${tesseract_library}" INCLUDE_DIRECTORIES ${SLANT_TESSERACT_INCLUDE_DIR})
+    COMPILE_DEFINITIONS SLANT_TESSERACT_LIBRARY="${tesseract_library}")
+  target_include_directories(slant SYSTEM PRIVATE ${SLANT_TESSERACT_INCLUDE_DIR})
 endif()
 
 file(GLOB_RECURSE page_files CONFIGURE_DEPENDS pages/*)
