@@ -17,6 +17,7 @@
 
 #include <dlfcn.h>
 #include <tesseract/capi.h>
+#undef BOOL  // Tesseract defines it, and simdjson has an enumerator of that name.
 
 #include "slant/core/cpu.hpp"
 #include "slant/io/digest.hpp"
