@@ -59,7 +59,7 @@ void multiply_masked(MatrixView<const T> left, Panels<T> right, MatrixView<const
   constexpr std::size_t width = masked_cols<T>, cached_bytes = 32 << 10U;
   constexpr std::size_t bits = std::min(word_depth, cached_bytes / (width * sizeof(T)));
   const std::size_t rows = left.rows();
-  std::uint64_t* const words = detail::with_room(scratch.nonzero, rows * divide_up(right.depth, word_depth));
+  std::uint64_t* const words = with_room(scratch.nonzero, rows * divide_up(right.depth, word_depth));
   detail::find_nonzero(mask, words, rows);
   if (!accumulate) {
     for (std::size_t row = 0; row < rows; ++row) std::ranges::fill(output.row(row), T{0});

@@ -16,6 +16,13 @@
 
 namespace slant::simd::inline SLANT_SIMD_TARGET {
 
+/// Scratch memory of at least `count` values, which never shrinks.
+template <class Values>
+auto* with_room(Values& values, std::size_t count) {
+  values.resize(std::max(values.size(), count));
+  return values.data();
+}
+
 /// Memory that one thread's products reuse.
 template <class T>
 struct ProductScratch {
@@ -34,12 +41,6 @@ namespace detail {
 
 /// Each term here costs a load, where a tile shares one among six, so a fuller operand is better left to the tiles.
 inline constexpr double fullest_share = 0.62;
-
-template <class Values>
-auto* with_room(Values& values, std::size_t count) {
-  values.resize(std::max(values.size(), count));
-  return values.data();
-}
 
 /// Prefetches `Count` values, by default into the second-level cache.
 template <std::size_t Count, int Locality = 2, class T>
@@ -180,9 +181,9 @@ void multiply_sparse(MatrixView<const T> left, Panels<T> right, MatrixView<T> ou
   constexpr std::size_t width = row_cols<T>;
   const std::size_t rows = left.rows(), cols = right.cols - right.cols % width;
   detail::for_depth_blocks(right.depth, epilogue, [&](std::size_t begin, std::size_t end, const Epilogue<T>& steps) {
-    std::uint64_t* const words = detail::with_room(scratch.nonzero, rows * divide_up(end - begin, word_depth) + 1);
+    std::uint64_t* const words = with_room(scratch.nonzero, rows * divide_up(end - begin, word_depth) + 1);
     const std::size_t done = cols > 0 && detail::is_sparse(columns(left, begin, end - begin), words) ? cols : 0;
-    T* const sums = detail::with_room(scratch.sums, rows * width);
+    T* const sums = with_room(scratch.sums, rows * width);
     for (std::size_t col = 0; col < done; col += width) {
       const T* const next_cols = col + width < done ? right.at(begin, col + width) : right.at(end % right.depth, 0);
       for (std::size_t k = begin; k < end; k += word_depth) {
@@ -211,8 +212,8 @@ void multiply_transposed(MatrixView<const T> left, MatrixView<const T> right, Ma
   const std::size_t row_block = detail::even_block(left.cols(), most_rows, lanes<T>);
   // An odd number of cache lines, so that the rows fall in different cache sets.
   const std::size_t stride = depth_block + cache_line / sizeof(T);
-  T* const turned = detail::with_room(scratch.left, row_block * stride);
-  T* const packed = detail::with_room(scratch.right, Panels<T>::size(depth_block, right.cols()));
+  T* const turned = with_room(scratch.left, row_block * stride);
+  T* const packed = with_room(scratch.right, Panels<T>::size(depth_block, right.cols()));
   for (std::size_t k = 0; k < left.rows(); k += depth_block) {
     const Panels<T> panels{packed, std::min(depth_block, left.rows() - k), right.cols()};
     pack(right.slice(k, panels.depth), panels);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <vector>
@@ -26,11 +25,7 @@ class Workspace {
     return std::static_pointer_cast<T>(pool_.allocate(count * sizeof(T)));
   }
   /// At least `count` values for one worker, valid until its next call.
-  [[nodiscard]] T* rows(std::size_t worker, std::size_t count) {
-    AlignedVector<T>& values = workers_[worker].rows;
-    values.resize(std::max(values.size(), count));
-    return values.data();
-  }
+  [[nodiscard]] T* rows(std::size_t worker, std::size_t count) { return simd::with_room(workers_[worker].rows, count); }
   [[nodiscard]] simd::ProductScratch<T>& products(std::size_t worker) { return workers_[worker].products; }
 
  private:
